@@ -1,0 +1,3 @@
+from fairbench.cli.app import app
+
+app(prog_name="fairbench")

@@ -1,0 +1,1 @@
+"""From stored rows to a comparison, and from a comparison to text."""

@@ -1,0 +1,69 @@
+"""LaTeX tables, for a document that loads booktabs and adjustbox."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from fairbench.analysis.layout import Entry, Grid
+from fairbench.text import one_line
+
+_SPELLINGS = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        **{character: f"{{{character}}}" for character in "[]*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+        "–": "--",
+    }
+)
+
+
+def as_latex(means: Sequence[Grid], notes: Sequence[str], differences: Sequence[Grid]) -> str:
+    parts = [r"% Needs \usepackage{booktabs,adjustbox}.", *map(_table, means)]
+    parts += [f"\\noindent {_escape(note)}" for note in notes]
+    return "\n\n".join([*parts, *map(_table, differences)]) + "\n"
+
+
+def _table(grid: Grid) -> str:
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering",
+        f"\\caption{{{_escape(grid.title)}}}",
+        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.9\textheight}",
+        f"\\begin{{tabular}}{{ll{'l' * len(grid.columns)}}}",
+        r"\toprule",
+    ]
+    if any(column.group for column in grid.columns):
+        spans = [
+            f"\\multicolumn{{{len(list(columns))}}}{{c}}{{{_escape(group)}}}"
+            for group, columns in groupby(grid.columns, lambda column: column.group)
+        ]
+        lines.append(_line(["", "", *spans]))
+    lines.append(_line(["", "method", *(_escape(column.title) for column in grid.columns)]))
+    for section, members in groupby(grid.lines, lambda line: line.section):
+        lines.append(r"\midrule")
+        for index, line in enumerate(members):
+            names = ["" if index else _escape(section), _escape(line.name)]
+            lines.append(_line([*names, *map(_entry, line.entries)]))
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"])
+
+
+def _line(cells: Iterable[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _entry(entry: Entry) -> str:
+    text = _escape(entry.text)
+    mark = f"\\textsuperscript{{{_escape(entry.mark)}}}" if entry.mark else ""
+    return (f"\\textbf{{{text}}}" if entry.bold else text) + mark
+
+
+def _escape(text: str) -> str:
+    return one_line(text).translate(_SPELLINGS)

@@ -1,0 +1,42 @@
+"""Markdown tables."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from fairbench.analysis.layout import Entry, Grid
+from fairbench.text import one_line
+
+
+def as_markdown(means: Sequence[Grid], notes: Sequence[str], differences: Sequence[Grid]) -> str:
+    remarks = "\n".join(f"- {_escape(note)}" for note in notes)
+    return (
+        "\n\n".join(filter(None, [*map(_table, means), remarks, *map(_table, differences)])) + "\n"
+    )
+
+
+def _table(grid: Grid) -> str:
+    titles = [", ".join(filter(None, (each.title, each.group))) for each in grid.columns]
+    lines = [
+        f"**{_escape(grid.title)}**",
+        "",
+        _line(["", "method", *map(_escape, titles)]),
+        _line(["---", "---", *["---:"] * len(titles)]),
+    ]
+    for line in grid.lines:
+        lines.append(_line([_escape(line.section), _escape(line.name), *map(_entry, line.entries)]))
+    return "\n".join(lines)
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _entry(entry: Entry) -> str:
+    text = _escape(entry.text)
+    return (f"**{text}**" if entry.bold else text) + _escape(entry.mark)
+
+
+def _escape(text: str) -> str:
+    # An underscore inside a word, as in dp_gap, starts no emphasis.
+    special = r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(special, r"\\\g<0>", one_line(text))

@@ -1,0 +1,98 @@
+"""The sentences under a table: what its marks mean, and which runs fell short."""
+
+from collections.abc import Iterator
+
+from fairbench.analysis.comparison import Cell, Comparison
+from fairbench.analysis.layout import SIGNIFICANCE, scenario_name
+from fairbench.suite.schema import Rule
+
+
+def notes(comparison: Comparison) -> list[str]:
+    found = [*_on_tests(comparison), *_on_runs(comparison), *_on_tuning(comparison)]
+    if any(cell.best for cell in comparison.cells):
+        found.append("Bold: the backbone's best mean among rows with no collapsed or failed run.")
+    found += [
+        f"{row.label} needs the attribute at test time."
+        for row in comparison.manifest.rows
+        if row.needs_test_attributes
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _on_tests(comparison: Comparison) -> Iterator[str]:
+    if not comparison.tests:
+        if len(comparison.manifest.rows) > 1:
+            yield "No tests: no row has a baseline on its backbone. Name one with --baseline."
+        return
+    for reason in dict.fromkeys(test.note for test in comparison.tests if test.p is None):
+        yield f"No claim of significance is made with {reason}."
+    if all(test.p is None for test in comparison.tests):
+        return
+    baselines = " or ".join(dict.fromkeys(row.name for row in comparison.baselines))
+    yield (
+        f"* Differs from {baselines} at p < {SIGNIFICANCE}: two-sided t-test paired by seed, "
+        "with Holm's correction within each scenario, backbone and metric."
+    )
+    tested = {test.label for test in comparison.tests} | {row.label for row in comparison.baselines}
+    if untested := [row.label for row in comparison.manifest.rows if row.label not in tested]:
+        yield f"Not tested, for want of a baseline on their backbone: {', '.join(untested)}."
+    for dataset in comparison.manifest.datasets:
+        if dataset.redraws_test:
+            yield f"Seeds redraw the split of {dataset.label}: p has the Nadeau–Bengio correction."
+        else:
+            yield f"The test split of {dataset.label} is fixed: p covers training randomness only."
+
+
+def _on_runs(comparison: Comparison) -> Iterator[str]:
+    seeds = len(comparison.manifest.seeds)
+    unfinished = set()
+    for cell in comparison.cells:
+        place = _place(cell, comparison)
+        if cell.collapsed:
+            yield (
+                f"† {place}: {cell.collapsed} of {seeds} runs collapsed to (nearly) one class; "
+                "they stay in the means and tests."
+            )
+        if cell.failed:
+            yield f"‡ {place}: {cell.failed} of {seeds} runs failed: {cell.note}"
+        elif cell.undefined:
+            share = f"{cell.undefined} of {seeds} runs"
+            yield f"‡ {place}: {cell.metric} is undefined in {share}: {cell.note}."
+        elif cell.note:
+            yield f"{cell.dataset}: {cell.note}."
+        if cell.missing:
+            unfinished.add(place)
+    if unfinished:
+        yield f"‡ Runs are missing in {len(unfinished)} rows. Run the suite again to finish them."
+
+
+def _on_tuning(comparison: Comparison) -> Iterator[str]:
+    select = comparison.manifest.select
+    oracle = " (an oracle: no real user has these)" if select.view == "clean" else ""
+    scope = "over all seeds" if select.across_seeds else "for each seed"
+    aims = {row.label: _aim(row.rule) for row in comparison.manifest.rows}
+    tuned: dict[str, list[Cell]] = {}
+    for cell in comparison.cells:
+        if cell.chosen:
+            tuned.setdefault(aims[cell.label], []).append(cell)
+    for aim, cells in tuned.items():
+        yield f"Chosen {scope} on {select.view} validation rows{oracle}, for {aim}:"
+        for cell in cells:
+            yield f"{_place(cell, comparison)}: {cell.chosen}"
+
+
+def _aim(rule: Rule) -> str:
+    return {
+        "best": f"the best {rule.metric}",
+        "tradeoff": f"the best trade of {rule.metric} against {rule.gap}, weighted equally",
+        "budget": f"the best {rule.metric} with {rule.gap} within {rule.budget}",
+    }[rule.rule]
+
+
+def _place(cell: Cell, comparison: Comparison) -> str:
+    manifest, parts = comparison.manifest, [cell.label]
+    if len(manifest.datasets) > 1:
+        parts.append(cell.dataset)
+    if len(manifest.scenarios) > 1:
+        parts.append(scenario_name(cell.key[1], manifest))
+    return ", ".join(parts)

@@ -1,0 +1,48 @@
+"""Paired t-tests and Holm's correction."""
+
+from collections.abc import Sequence
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+
+class PairedTest(NamedTuple):
+    pairs: int
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    note: str = ""
+
+
+def paired_t_test(differences: Sequence[float], test_to_train: float = 0.0) -> PairedTest:
+    """A two-sided test of the mean difference, with its 95% interval.
+
+    Redrawn splits share rows, so their differences vary less than independent ones would.
+    `test_to_train`, the ratio of the two parts' sizes, applies Nadeau and Bengio's correction.
+    """
+    n = len(differences)
+    mean = float(np.mean(differences)) if n else None
+    if mean is None or n < 2:
+        return PairedTest(n, mean, note="fewer than two paired seeds")
+    if np.ptp(differences) < 1e-12:
+        if abs(mean) < 1e-12:
+            return PairedTest(n, 0.0, 0.0, 0.0, 1.0)
+        return PairedTest(n, mean, note="the same difference in every seed")
+    error = sqrt(np.var(differences, ddof=1) * (1 / n + test_to_train))
+    margin = float(stdtrit(n - 1, 0.975)) * error
+    p = 2 * float(stdtr(n - 1, -abs(mean) / error))
+    return PairedTest(n, mean, mean - margin, mean + margin, p)
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's adjusted p-values. Tests that make no claim are no part of the family."""
+    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    floor = 0.0
+    for rank, (p, index) in enumerate(ranked):
+        floor = max(floor, min(1.0, (len(ranked) - rank) * p))
+        adjusted[index] = floor
+    return adjusted

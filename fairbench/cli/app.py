@@ -1,0 +1,131 @@
+"""The commands and their options. Each imports its own work, so that `--help` stays instant."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fairbench import __version__
+from fairbench.errors import InputError
+from fairbench.text import one_line
+
+app = typer.Typer(
+    help="Benchmark fair machine learning when few attributes are known and labels are biased.",
+    epilog="For a first look, try: fairbench run quick",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Format(StrEnum):
+    table = "table"
+    markdown = "markdown"
+    latex = "latex"
+    csv = "csv"
+    json = "json"
+
+
+@contextmanager
+def exit_statuses() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        typer.echo(f"Error: {one_line(str(error))}", err=True)
+        raise typer.Exit(2) from None
+    except KeyboardInterrupt:
+        raise typer.Exit(130) from None
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"fairbench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    suite: Annotated[str, typer.Argument(help="A suite file, or the name of a shipped suite.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The results folder.  [default: results/<name>]")
+    ] = None,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, help="Use this many seeds, in place of the suite's count.")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            help="1 stays in process; more use Ray.  [default: all cores or GPUs, if it pays]",
+        ),
+    ] = None,
+    address: Annotated[str | None, typer.Option(help="Use this existing Ray cluster.")] = None,
+    device: Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")] = "cpu",
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the suite and show the plan; write nothing.")
+    ] = False,
+) -> None:
+    """Train what the results folder lacks, then print the comparison."""
+    with exit_statuses():
+        from fairbench.cli.run import run_suite
+        from fairbench.execution.devices import Hardware
+
+        complete = run_suite(suite, out, seeds, Hardware(device, workers, address), dry_run)
+    raise typer.Exit(0 if complete else 1)
+
+
+@app.command()
+def compare(
+    folder: Annotated[
+        Path | None, typer.Argument(help="A results folder.  [default: the newest in results/]")
+    ] = None,
+    baseline: Annotated[
+        str | None, typer.Option(help="The row to test against.  [default: the plain model]")
+    ] = None,
+    format: Annotated[Format, typer.Option(help="The output format.")] = Format.table,
+    tests: Annotated[
+        bool, typer.Option(help="List each test's difference, interval and p below the means.")
+    ] = True,
+) -> None:
+    """Show means, spreads and paired t-tests."""
+    with exit_statuses():
+        from fairbench.cli.compare import print_comparison
+        from fairbench.results.store import Store
+
+        print_comparison(Store(folder) if folder else Store.newest(), baseline, format, tests)
+
+
+@app.command("list")
+def list_(
+    kind: Annotated[
+        str | None, typer.Argument(help="methods, backbones, datasets, metrics or suites.")
+    ] = None,
+) -> None:
+    """List the installed plugins and the shipped suites."""
+    with exit_statuses():
+        from fairbench.cli.catalogue import print_list
+
+        print_list(kind)
+
+
+@app.command()
+def show(name: Annotated[str, typer.Argument(help="A name from 'fairbench list'.")]) -> None:
+    """Show a plugin's parameters, needs and citation, or a shipped suite."""
+    with exit_statuses():
+        from fairbench.cli.catalogue import print_details
+
+        print_details(name)

@@ -1,0 +1,119 @@
+"""`fairbench list` and `fairbench show`."""
+
+import json
+import sys
+from contextlib import suppress
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from fairbench.cli.output import results_console
+from fairbench.errors import InputError, unknown
+from fairbench.plugin import MetricSpec, Params
+from fairbench.plugin.specs import Spec
+from fairbench.registry import KINDS, OWN_PACKAGE, Entry, Registry
+from fairbench.suite.shipped import shipped_suites
+from fairbench.text import one_line
+
+
+def print_list(wanted: str | None) -> None:
+    registry = Registry.installed()
+    sections = {
+        f"{kind}s": [(each.spec.name, _summary(each)) for each in registry.of_kind(kind)]
+        for kind in KINDS.values()
+    }
+    # A shipped suite opens with a comment that describes it.
+    sections["suites"] = [
+        (name, path.read_text("utf-8").partition("\n")[0].lstrip("# "))
+        for name, path in shipped_suites().items()
+    ]
+    if wanted:
+        title = wanted.removesuffix("s") + "s"
+        if title not in sections:
+            raise InputError(unknown("kind", wanted, sections))
+        sections = {title: sections[title]}
+    if registry.broken:
+        sections["broken"] = list(registry.broken)
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for title, lines in sections.items():
+        table.add_row(title.capitalize(), style="bold")
+        for name, summary in lines:
+            table.add_row(f"  {one_line(name)}", one_line(summary))
+    results_console().print(table)
+
+
+def print_details(name: str) -> None:
+    registry, suites, console = Registry.installed(), shipped_suites(), results_console()
+    entries = [entry for entry in registry.entries.values() if entry.spec.name == name]
+    for entry in entries:
+        _print_entry(console, entry, registry)
+    if entries:
+        return
+    stem = name.removesuffix(".yaml")
+    if stem not in suites:
+        raise InputError(unknown("name", name, [*(key[1] for key in registry.entries), *suites]))
+    sys.stdout.write(suites[stem].read_text("utf-8"))
+
+
+def _summary(entry: Entry) -> str:
+    return entry.spec.summary + ("" if entry.package == OWN_PACKAGE else f" ({entry.package})")
+
+
+def _print_entry(console: Console, entry: Entry, registry: Registry) -> None:
+    spec = entry.spec
+    console.print(
+        f"{spec.name}: {entry.kind}, version {spec.version}, from {entry.package}", style="bold"
+    )
+    console.print(spec.summary)
+    console.print(f"Needs: {_needs(entry)}")
+    if isinstance(spec, MetricSpec) and spec.better:
+        console.print(f"Better: {spec.better}")
+    if spec.citation:
+        console.print(f"Citation: {spec.citation}")
+    if spec.params.model_fields:
+        console.print()
+        console.print(_parameters(spec, registry))
+
+
+def _needs(entry: Entry) -> str:
+    needs = entry.spec.needs
+    parts = [f"a {needs.task} task"]
+    if entry.kind == "method":
+        amount = "no" if needs.training_attributes == "none" else needs.training_attributes
+        parts.append(f"{amount} attributes in training")
+        parts.append(f"{'the' if needs.test_attributes else 'no'} attribute at test time")
+    parts.append(
+        f"at most {needs.max_groups} groups" if needs.max_groups else "any number of groups"
+    )
+    return "; ".join(parts)
+
+
+def _parameters(spec: Spec, registry: Registry) -> Table:
+    by_backbone: dict[str, Params] = {}
+    if "backbone" in spec.params.model_fields:
+        for backbone in registry.of_kind("backbone"):
+            with suppress(ValueError):
+                by_backbone[backbone.spec.name] = spec.params.model_validate(
+                    {"backbone": backbone.spec.name}
+                )
+    table = Table("parameter", "default", "meaning", box=None, pad_edge=False)
+    table.columns[0].no_wrap = table.columns[1].no_wrap = True
+    for name, field in spec.params.model_fields.items():
+        defaults = {key: _as_yaml(getattr(each, name)) for key, each in by_backbone.items()}
+        if field.is_required():
+            default = "required"
+        elif name == "backbone" or not defaults:
+            default = _as_yaml(field.get_default(call_default_factory=True))
+        elif len(set(defaults.values())) == 1:
+            default = defaults.popitem()[1]
+        else:
+            default = "\n".join(f"{value} ({key})" for key, value in defaults.items())
+        table.add_row(name, default, field.description or "")
+    return table
+
+
+def _as_yaml(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=str)

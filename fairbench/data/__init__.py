@@ -1,0 +1,1 @@
+"""From a plugin's table to what one run trains on and is scored on."""

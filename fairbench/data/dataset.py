@@ -1,0 +1,108 @@
+"""A plugin's table, checked and fingerprinted."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairbench.errors import InputError, unknown
+from fairbench.plugin import Table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    features: pd.DataFrame
+    label: NDArray[np.int64]
+    attribute: NDArray[np.int64]
+    groups: tuple[str, ...]
+    protected: int | None
+    favourable: int
+    test: NDArray[np.bool_] | float
+    digest: str
+
+    @property
+    def redraws_test(self) -> bool:
+        return isinstance(self.test, float)
+
+    @property
+    def n_test(self) -> int:
+        if isinstance(self.test, float):
+            return round(self.test * len(self.label))
+        return int(self.test.sum())
+
+    @property
+    def n_validation(self) -> int:
+        return round(0.1 * (len(self.label) - self.n_test))
+
+    @property
+    def n_train(self) -> int:
+        return len(self.label) - self.n_test - self.n_validation
+
+    @cached_property
+    def encoded_bytes(self) -> int:
+        """About how much memory one seed's feature matrices take."""
+        categories = self.features.select_dtypes(exclude=["number", "bool"]).nunique()
+        return 4 * len(self.label) * (self.features.shape[1] + int(categories.sum()))
+
+
+def check_table(table: Table) -> Dataset:
+    """Refuse a table that would give meaningless numbers."""
+    features = table.features
+    if features.empty or not features.columns.is_unique:
+        raise InputError("the features need at least one row and column, and distinct names.")
+    label = _on_rows(features, table.label, "label")
+    if set(label.unique()) != {0, 1} or table.favourable not in (0, 1):
+        found = ", ".join(map(str, label.unique()[:10]))
+        raise InputError(f"labels must be 0 and 1, with both present; found {found}.")
+    attribute, groups = _number_groups(_on_rows(features, table.attribute, "attribute"))
+    if table.protected is not None and str(table.protected) not in groups:
+        raise InputError(unknown("protected group", table.protected, groups))
+    protected = None if table.protected is None else groups.index(str(table.protected))
+    test: NDArray[np.bool_] | float = (
+        float(table.test)
+        if isinstance(table.test, int | float)
+        else _on_rows(features, table.test, "test mask").to_numpy(bool)
+    )
+    y = label.to_numpy(np.int64)
+    digest = hashlib.sha256(
+        repr((features.dtypes.map(str).to_dict(), groups, protected, table.favourable)).encode()
+    )
+    for part in (pd.util.hash_pandas_object(features, index=False), y, attribute, test):
+        digest.update(np.asarray(part).tobytes())
+    dataset = Dataset(
+        features, y, attribute, groups, protected, table.favourable, test, digest.hexdigest()[:16]
+    )
+    if min(dataset.n_train, dataset.n_validation, dataset.n_test) < 1:
+        raise InputError("there are too few rows for a training, a validation and a test part.")
+    for name, column in features.items():
+        _check_feature(str(name), column, y)
+    return dataset
+
+
+def _on_rows(features: pd.DataFrame, values: Any, what: str) -> "pd.Series[Any]":
+    if not isinstance(values, pd.Series) or not values.index.equals(features.index):
+        raise InputError(f"the {what} must be a Series with the same index as the features.")
+    return values
+
+
+def _number_groups(attribute: "pd.Series[Any]") -> tuple[NDArray[np.int64], tuple[str, ...]]:
+    text = attribute.astype("string")
+    codes, names = pd.factorize(text.mask(text == ""), sort=True)
+    if len(names) < 2:
+        raise InputError(f"the attribute needs at least two groups; found {list(names)}.")
+    return codes.astype(np.int64), tuple(names)
+
+
+def _check_feature(name: str, column: "pd.Series[Any]", label: NDArray[np.int64]) -> None:
+    codes, values = pd.factorize(column)
+    present = codes >= 0
+    if len(values) == 2 and present.mean() > 0.5:
+        agreement = (codes == label)[present]
+        if agreement.all() or not agreement.any():
+            raise InputError(f"the feature '{name}' copies the label. Drop it.")
+    if pd.api.types.is_float_dtype(column) and np.isinf(column).any():
+        raise InputError(f"the feature '{name}' holds infinite values. Mark them as missing.")

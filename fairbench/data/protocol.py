@@ -1,0 +1,86 @@
+"""Splitting rows, biasing labels and hiding attributes."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairbench.data.dataset import Dataset
+from fairbench.data.encoding import encode
+from fairbench.data.scenario import Scenario
+from fairbench.data.streams import stream
+from fairbench.plugin import UNKNOWN, TrainingData
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+class Split(NamedTuple):
+    """Row numbers of the three parts."""
+
+    train: NDArray[np.intp]
+    validation: NDArray[np.intp]
+    test: NDArray[np.intp]
+
+
+class Truth(NamedTuple):
+    """Labels and attributes for every row of a dataset."""
+
+    label: NDArray[np.int64]
+    attribute: NDArray[np.int64]
+
+
+def split_rows(dataset: Dataset, seed: int) -> Split:
+    if isinstance(dataset.test, float):
+        is_test = stream(seed, "test").permutation(len(dataset.label)) < dataset.n_test
+    else:
+        is_test = dataset.test
+    rest = np.flatnonzero(~is_test)
+    is_validation = stream(seed, "validation").permutation(len(rest)) < dataset.n_validation
+    return Split(rest[~is_validation], rest[is_validation], np.flatnonzero(is_test))
+
+
+def observe(dataset: Dataset, split: Split, scenario: Scenario, seed: int) -> Truth:
+    """Bias the labels and hide the attributes of training and validation rows."""
+    label, attribute = dataset.label.copy(), dataset.attribute.copy()
+    for part, rows in (("train", split.train), ("validation", split.validation)):
+        recorded = rows[dataset.attribute[rows] != UNKNOWN]
+        flipped = recorded[stream(seed, f"flip {part}").random(len(recorded)) < scenario.label_bias]
+        is_protected = dataset.attribute[flipped] == dataset.protected
+        label[flipped] = np.where(is_protected, 1 - dataset.favourable, dataset.favourable)
+        order = stream(seed, f"hide {part}").permutation(recorded)
+        attribute[order[round(scenario.attribute_ratio * len(order)) :]] = UNKNOWN
+    return Truth(label, attribute)
+
+
+@dataclass(frozen=True)
+class EncodedSplit:
+    """One seed's feature matrices, which all its scenarios share."""
+
+    dataset: Dataset
+    seed: int
+    rows: Split
+    train: NDArray[np.float32]
+    validation: NDArray[np.float32]
+    test: NDArray[np.float32]
+
+    @classmethod
+    def draw(cls, dataset: Dataset, seed: int) -> "EncodedSplit":
+        split = split_rows(dataset, seed)
+        x = encode(dataset.features, split.train)
+        return cls(dataset, seed, split, *(_read_only(x[rows]) for rows in split))
+
+    def training_data(self, scenario: Scenario) -> TrainingData:
+        seen = observe(self.dataset, self.rows, scenario, self.seed)
+        return TrainingData(
+            x=self.train,
+            y=_read_only(seen.label[self.rows.train]),
+            attribute=_read_only(seen.attribute[self.rows.train]),
+            n_groups=len(self.dataset.groups),
+            seed=self.seed,
+        )
+
+
+def _read_only(array: Array) -> Array:
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,1 @@
+"""Training what a results folder lacks, in process or on Ray Tune."""

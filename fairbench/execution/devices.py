@@ -1,0 +1,58 @@
+"""Which hardware to train on, and how many workers to use."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from joblib import cpu_count
+
+from fairbench.errors import InputError
+from fairbench.planning.packs import Pack
+
+RAY_PAYS_OFF = 4e6
+"""The work, about half a minute of it, past which spreading outweighs Ray's start."""
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str = "cpu"
+    workers: int | None = None
+    address: str | None = None
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.device != "cpu"
+
+    def check(self) -> None:
+        if not re.fullmatch(r"cpu|cuda(:\d+)?", self.device):
+            raise InputError(f"--device: unknown device '{self.device}'. Use cpu, cuda or cuda:N.")
+        if ":" in self.device and (self.address or (self.workers or 1) > 1):
+            raise InputError(
+                f"--device {self.device} trains in one process. For several workers, "
+                "use --device cuda and choose GPUs with CUDA_VISIBLE_DEVICES."
+            )
+        wanted = int(self.device.partition(":")[2] or 0)
+        if self.on_gpu and not self.address and wanted >= count_gpus():
+            raise InputError(
+                f"--device {self.device}: torch finds {count_gpus()} CUDA GPUs on this machine. "
+                "Use --device cpu, or check the driver and that torch is a CUDA build."
+            )
+
+    def local_workers(self, packs: Sequence[Pack]) -> int:
+        """How many workers to use on this machine. One means in process."""
+        if self.workers:
+            return max(1, min(self.workers, len(packs)))
+        if ":" in self.device or sum(pack.work for pack in packs) < RAY_PAYS_OFF:
+            return 1
+        return min(len(packs), count_gpus() if self.on_gpu else count_cores())
+
+
+def count_gpus() -> int:
+    import torch
+
+    return torch.cuda.device_count()
+
+
+def count_cores() -> int:
+    """The cores that this process may use, heeding affinity and a container's quota."""
+    return int(cpu_count())

@@ -1,0 +1,136 @@
+"""Keeping a results folder in step with a plan."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from fairbench.execution.outcome import Outcome
+from fairbench.execution.scoring import METRIC_ERROR, Key, names_of, result_rows, view_of
+from fairbench.planning.plan import Plan, Run, Training
+from fairbench.results.store import Store
+from fairbench.results.tables import PROVENANCE
+
+_SURVEYED = [
+    *("run_id", "split", "metric", "metric_version", "view"),
+    *("status", "note", "dataset", "label", "current"),
+]
+
+
+class Ledger:
+    """Knows which rows and scores are stored, and adds the rest as trainings finish."""
+
+    def __init__(self, plan: Plan, store: Store) -> None:
+        self.plan, self.store = plan, store
+        self.problems: dict[str, list[str]] = {}
+        """From each cause of failure to the labels of the runs that met it."""
+        self._metric_versions = {metric.name: metric.version for metric in plan.metrics}
+        self._stored: set[Key] = set()
+        self._outdated_files: list[Path] = []
+        self._survey_rows()
+        self._waiting: dict[str, list[Run]] = {}
+        for run in filter(self._lacks_rows, plan.runs.values()):
+            self._waiting.setdefault(run.training.id, []).append(run)
+        self._score_files: dict[str, Path] = {}
+        self._survey_scores()
+
+    @property
+    def to_train(self) -> list[Training]:
+        return [
+            runs[0].training for id, runs in self._waiting.items() if id not in self._score_files
+        ]
+
+    def runs_of(self, trainings: Iterable[Training]) -> list[Run]:
+        return [run for training in trainings for run in self._waiting[training.id]]
+
+    def catch_up(self) -> None:
+        """Bring the folder up to the plan as far as can be done without training."""
+        for path in self._outdated_files:
+            if (table := self.store.read_file(path)) is not None:
+                kept = filter(self._still_holds, table.to_pylist())
+                self.store.rewrite(path, [row | self._names(row) for row in kept])
+        self.store.write_manifest(self.plan.manifest)
+        for path in dict.fromkeys(self._score_files.values()):
+            if (table := self.store.read_file(path)) is not None:
+                self._add_rows([_stored_outcome(table, row) for row in range(len(table))])
+        self._score_files.clear()
+
+    def record(self, outcomes: Sequence[Outcome]) -> None:
+        """Scores go first: should the process die here, the rows can be made from them."""
+        trained = [each for each in outcomes if each.error is None]
+        self.store.append(
+            "scores",
+            [
+                {"training_id": each.training_id, **each.scores, **each.provenance}
+                for each in trained
+            ],
+        )
+        self.store.append(
+            "losses",
+            [
+                {"training_id": each.training_id, "term": term, "by_epoch": by_epoch}
+                for each in trained
+                for term, by_epoch in each.losses.items()
+            ],
+        )
+        self._add_rows(outcomes)
+
+    def _add_rows(self, outcomes: Sequence[Outcome]) -> None:
+        rows = []
+        for outcome in outcomes:
+            for run in self._waiting.pop(outcome.training_id, []):
+                own = list(result_rows(run, outcome, self.plan, self._stored))
+                for cause in {row["note"] for row in own if _is_failure(row)}:
+                    self.problems.setdefault(cause, []).append(run.label)
+                rows += own
+        self.store.append("runs", rows)
+
+    def _survey_rows(self) -> None:
+        for path, table in self.store.read("runs"):
+            rows = table.select(_SURVEYED).to_pylist()
+            kept = list(filter(self._still_holds, rows))
+            self._stored.update((row["run_id"], row["split"], row["metric"]) for row in kept)
+            if rows != [row | self._names(row) for row in kept]:
+                self._outdated_files.append(path)
+
+    def _survey_scores(self) -> None:
+        if self._waiting:
+            for path, table in self.store.read("scores", ["training_id"]):
+                needed = filter(self._waiting.__contains__, table["training_id"].to_pylist())
+                self._score_files |= dict.fromkeys(needed, path)
+
+    def _lacks_rows(self, run: Run) -> bool:
+        return any(
+            (run.id, split, metric) not in self._stored
+            for split in self.plan.manifest.scored_splits
+            for metric in self._metric_versions
+        )
+
+    def _still_holds(self, row: dict[str, Any]) -> bool:
+        """False for a row that this plan makes again: a failure, or one scored another way."""
+        if row["run_id"] not in self.plan.runs:
+            return True
+        if row["status"] == "failed":
+            return False
+        if row["metric"] not in self._metric_versions:
+            return True
+        return (
+            not _is_failure(row)
+            and row["metric_version"] == self._metric_versions[row["metric"]]
+            and row["view"] == view_of(row["split"], self.plan)
+        )
+
+    def _names(self, row: dict[str, Any]) -> dict[str, Any]:
+        run = self.plan.runs.get(row["run_id"])
+        return names_of(run) if run else {"current": False}
+
+
+def _is_failure(row: dict[str, Any]) -> bool:
+    return row["status"] == "failed" or (row["note"] or "").startswith(METRIC_ERROR)
+
+
+def _stored_outcome(table: Any, row: int) -> Outcome:
+    return Outcome(
+        table["training_id"][row].as_py(),
+        scores={split: table[split][row].values.to_numpy() for split in ("validation", "test")},
+        provenance={column: table[column][row].as_py() for column in PROVENANCE},
+    )

@@ -1,0 +1,147 @@
+"""Training one pack. The same code runs in process and in a Ray trial."""
+
+import json
+import platform
+import sys
+import time
+import traceback
+from bdb import BdbQuit
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from fairbench import __version__
+from fairbench.data.dataset import Dataset
+from fairbench.data.protocol import EncodedSplit, observe
+from fairbench.data.streams import seed_global_generators
+from fairbench.errors import describe
+from fairbench.execution.outcome import Arrays, Outcome
+from fairbench.planning.plan import Training
+from fairbench.plugin import UNKNOWN, TrainingData
+
+Progress = Callable[[float], None]
+
+
+def train_pack(
+    trainings: Sequence[Training],
+    dataset: Dataset,
+    device: str,
+    on_progress: Progress = lambda runs_done: None,
+) -> list[Outcome]:
+    """One outcome for each training. Whatever a plugin raises fails only the runs that raise it."""
+    start = time.perf_counter()
+    # A plugin's prints must not end up among the results.
+    with redirect_stdout(sys.stderr):
+        outcomes = _train_apart_on_error(trainings, dataset, device, on_progress)
+    on_torch = trainings[0].setting.method.is_objective
+    provenance = {
+        "versions": _versions(),
+        "device": device if on_torch else "cpu",
+        "precision": "float32",
+        "seconds": (time.perf_counter() - start) / len(trainings),
+    }
+    return [replace(outcome, provenance=provenance) for outcome in outcomes]
+
+
+def _train_apart_on_error(
+    trainings: Sequence[Training], dataset: Dataset, device: str, on_progress: Progress
+) -> list[Outcome]:
+    try:
+        return _train(trainings, dataset, device, on_progress)
+    except BdbQuit:
+        raise KeyboardInterrupt from None
+    except (Exception, SystemExit) as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{describe(error)} ({Path(frame.filename).name}:{frame.lineno})"
+    if len(trainings) == 1:
+        return [Outcome(trainings[0].id, error=cause)]
+    return [_train_apart_on_error([each], dataset, device, on_progress)[0] for each in trainings]
+
+
+def _train(
+    trainings: Sequence[Training], dataset: Dataset, device: str, on_progress: Progress
+) -> list[Outcome]:
+    method = trainings[0].setting.method
+    target = method.load()
+    splits = {seed: EncodedSplit.draw(dataset, seed) for seed in {each.seed for each in trainings}}
+    data = [splits[each.seed].training_data(each.scenario) for each in trainings]
+    if method.needs.training_attributes == "none":
+        data = [replace(each, attribute=np.full_like(each.attribute, UNKNOWN)) for each in data]
+    outcomes = []
+    with threadpool_limits(1):
+        if method.is_objective:
+            models = _fit_objectives(target, trainings, data, device, on_progress)
+            for training, model in zip(trainings, models, strict=True):
+                outcomes.append(_predict(training, splits[training.seed], model, model.losses))
+        else:
+            for training, rows in zip(trainings, data, strict=True):
+                model = _fit_estimator(target, training, rows)
+                outcomes.append(_predict(training, splits[training.seed], model, {}))
+                on_progress(1)
+    return outcomes
+
+
+def _fit_objectives(
+    objective: Any,
+    trainings: Sequence[Training],
+    data: Sequence[TrainingData],
+    device: str,
+    on_progress: Progress,
+) -> list[Any]:
+    from fairbench.nn import Setup, train
+
+    runs = [
+        (Setup.of(rows, each.params, each.backbone, each.backbone_params), rows)
+        for each, rows in zip((training.setting for training in trainings), data, strict=True)
+    ]
+    return train(objective, runs, device, on_progress)
+
+
+def _fit_estimator(estimator: Any, training: Training, data: TrainingData) -> Any:
+    seed_global_generators(training.seed)
+    model = estimator(training.setting.params)
+    model.fit(data)
+    return model
+
+
+def _predict(training: Training, split: EncodedSplit, model: Any, losses: Arrays) -> Outcome:
+    for term, by_epoch in losses.items():
+        if not np.isfinite(by_epoch).all():
+            epoch = np.isfinite(by_epoch).argmin() + 1
+            cause = f"diverged: the {term} loss was not finite in epoch {epoch}"
+            return Outcome(training.id, losses=losses, error=cause)
+    scores = {}
+    for part in ("validation", "test"):
+        inputs = [getattr(split, part)]
+        if training.setting.method.needs.test_attributes:
+            seen = observe(split.dataset, split.rows, training.scenario, training.seed)
+            inputs.append(seen.attribute[getattr(split.rows, part)])
+        scores[part] = _as_scores(model.predict_proba(*inputs), len(inputs[0]))
+    return Outcome(training.id, scores, losses)
+
+
+def _as_scores(predicted: Any, n_rows: int) -> NDArray[np.float32]:
+    is_indexed = isinstance(predicted, pd.Series | pd.DataFrame)
+    if is_indexed and not predicted.index.equals(pd.RangeIndex(len(predicted))):
+        raise ValueError("predict_proba's index is not 0, 1, 2...; return the rows in their order")
+    scores = np.asarray(predicted, np.float32)
+    if scores.shape not in ((n_rows,), (n_rows, 1), (n_rows, 2)):
+        raise ValueError(f"predict_proba gave the shape {scores.shape} for {n_rows} rows")
+    if not ((scores >= 0) & (scores <= 1)).all():
+        raise ValueError("predict_proba gave values that are not probabilities from 0 to 1")
+    return scores.reshape(n_rows, -1)[:, -1].copy()
+
+
+@cache
+def _versions() -> str:
+    libraries = {name: version(name) for name in ("torch", "numpy", "pandas")}
+    return json.dumps({"fairbench": __version__, "python": platform.python_version(), **libraries})

@@ -1,0 +1,1 @@
+"""From a suite to runs, and from runs to packs."""

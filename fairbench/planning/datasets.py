@@ -1,0 +1,60 @@
+"""Loading a suite's datasets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from fairbench.data.dataset import Dataset, check_table
+from fairbench.errors import InputError, describe
+from fairbench.planning.identity import digest
+from fairbench.planning.labels import differing, spell
+from fairbench.plugin import DatasetSpec, Params
+from fairbench.registry import Registry
+from fairbench.suite.schema import DatasetEntry
+from fairbench.suite.source import Mistake, at, validate
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A dataset as one entry of the suite asks for it."""
+
+    label: str
+    spec: DatasetSpec
+    params: dict[str, Any]
+    data: Dataset
+
+    @cached_property
+    def id(self) -> str:
+        return digest(self.spec.name, self.spec.version, self.params, self.data.digest)
+
+
+def load_sources(entries: Sequence[DatasetEntry], registry: Registry) -> list[Source]:
+    requests = []
+    for position, entry in enumerate(entries):
+        with at("datasets", position, "name"):
+            spec = registry.get(DatasetSpec, entry.name)
+        with at("datasets", position, "params"):
+            requests.append((spec, validate(spec.params, entry.params)))
+    values = [params.model_dump(mode="json") for _, params in requests]
+    stems = [entry.label or entry.name for entry in entries]
+    sources: list[Source] = []
+    for position, (spec, params) in enumerate(requests):
+        stem, own = stems[position], values[position]
+        namesakes = [each for name, each in zip(stems, values, strict=True) if name == stem]
+        label = " ".join([stem, *spell(own, differing(namesakes, own))])
+        with at("datasets", position):
+            source = Source(label, spec, own, _load(spec, params))
+        if any(label == other.label or source.id == other.id for other in sources):
+            raise Mistake(("datasets", position), f"'{label}' is listed twice. Remove one.")
+        sources.append(source)
+    return sources
+
+
+def _load(spec: DatasetSpec, params: Params) -> Dataset:
+    try:
+        return check_table(spec.load()(params))
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"the dataset {spec.name} failed to load: {describe(error)}") from error

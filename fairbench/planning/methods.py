@@ -1,0 +1,94 @@
+"""Expanding a suite's method entries into validated settings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+from fairbench.errors import unknown
+from fairbench.planning.identity import digest
+from fairbench.plugin import BackboneSpec, MethodSpec, Params
+from fairbench.registry import Registry
+from fairbench.suite.schema import MethodEntry
+from fairbench.suite.source import Mistake, at, validate
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A method with every parameter filled in."""
+
+    method: MethodSpec
+    params: Params
+    backbone: BackboneSpec | None = None
+    backbone_params: Params | None = None
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        own = self.params.model_dump(mode="json")
+        return own | (self.backbone_params.model_dump(mode="json") if self.backbone_params else {})
+
+    @property
+    def backbone_name(self) -> str:
+        return self.backbone.name if self.backbone else ""
+
+    @cached_property
+    def id(self) -> str:
+        backbone_version = self.backbone.version if self.backbone else None
+        return digest(self.method.name, self.method.version, backbone_version, self.values)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One row of a table: a setting, or several among which `tune` chooses."""
+
+    position: int
+    entry: MethodEntry
+    candidates: tuple[Setting, ...]
+
+
+def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Variant]:
+    with at("name"):
+        method = registry.get(MethodSpec, entry.name)
+    sections: dict[str, dict[str, Any]] = {
+        "params": entry.params,
+        "grid": entry.grid,
+        "tune": entry.tune,
+    }
+    try:
+        rows = [
+            [
+                _resolve(method, entry.params | reported | tried, registry)
+                for tried in _combinations(entry.tune)
+            ]
+            for reported in _combinations(entry.grid)
+        ]
+        accepted = {key for row in rows for setting in row for key in setting.values}
+        for key in (*entry.params, *entry.grid, *entry.tune):
+            if key not in accepted:
+                raise Mistake([key], unknown(f"{method.name} parameter", key, accepted))
+    except Mistake as mistake:
+        holders = [name for name, keys in sections.items() if set(mistake.place[:1]) & set(keys)]
+        raise Mistake((*holders, *mistake.place), str(mistake)) from None
+    # A grid over one backbone's own parameter repeats the settings of the other backbones.
+    distinct = {frozenset(each.id for each in row): _distinct(row) for row in rows}
+    return [Variant(position, entry, candidates) for candidates in distinct.values()]
+
+
+def _distinct(settings: list[Setting]) -> tuple[Setting, ...]:
+    return tuple({each.id: each for each in settings}.values())
+
+
+def _combinations(values: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+
+
+def _resolve(method: MethodSpec, given: dict[str, Any], registry: Registry) -> Setting:
+    own = {key: value for key, value in given.items() if key in method.params.model_fields}
+    params = validate(method.params, own)
+    if not (method.is_objective and hasattr(params, "backbone")):
+        return Setting(method, params)
+    with at("backbone"):
+        backbone = registry.get(BackboneSpec, params.backbone)
+    fields = backbone.params.model_fields.keys() - own.keys()
+    rest = {key: value for key, value in given.items() if key in fields}
+    return Setting(method, params, backbone, validate(backbone.params, rest))

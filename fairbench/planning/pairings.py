@@ -1,0 +1,46 @@
+"""Refusing, before any training, what cannot work together."""
+
+from fairbench.data.scenario import Scenario
+from fairbench.errors import InputError
+from fairbench.planning.datasets import Source
+from fairbench.plugin import UNKNOWN
+from fairbench.plugin.specs import Spec
+
+
+def check_scenario(scenario: Scenario, source: Source) -> None:
+    if scenario.label_bias and source.data.protected is None:
+        raise InputError(
+            f"{source.label} names no protected group, so there is nobody to bias labels against. "
+            f"Set label_bias to 0, or have the dataset name one of {', '.join(source.data.groups)}."
+        )
+
+
+def check_dataset(spec: Spec, source: Source) -> None:
+    needs, groups = spec.needs, source.data.groups
+    if needs.task != source.spec.needs.task:
+        raise InputError(
+            f"{spec.name} is for {needs.task}, but {source.label} is for "
+            f"{source.spec.needs.task}. Put them in separate suites."
+        )
+    if needs.max_groups is not None and len(groups) > needs.max_groups:
+        raise InputError(
+            f"{spec.name} handles at most {needs.max_groups} groups, but {source.label} has "
+            f"{len(groups)}. Remove it, or merge groups."
+        )
+
+
+def check_attributes(method: Spec, source: Source, scenario: Scenario) -> None:
+    recorded = float((source.data.attribute != UNKNOWN).mean())
+    known = recorded * scenario.attribute_ratio
+    situation = f"on {source.label}, attribute_ratio {scenario.attribute_ratio:g} leaves"
+    if method.needs.training_attributes == "all" and known < 1:
+        raise InputError(
+            f"{method.name} needs every row's attribute, but {situation} {known:.1%} known. "
+            "Remove the method, or give it complete attributes."
+        )
+    n_known = round(known * source.data.n_train)
+    if method.needs.training_attributes == "some" and n_known < len(source.data.groups):
+        raise InputError(
+            f"{method.name} needs some known attributes, but {situation} {n_known} rows with one. "
+            "Raise attribute_ratio, or remove the method."
+        )

@@ -1,0 +1,27 @@
+"""The public plugin API. It imports no torch; torch objectives also use `fairbench.nn`."""
+
+from fairbench.errors import InputError
+from fairbench.plugin.data import UNKNOWN, Predictions, Score, Table, TrainingData, Undefined
+from fairbench.plugin.hooks import hookimpl
+from fairbench.plugin.params import PER_RUN, Params, TrainingParams, Weight
+from fairbench.plugin.specs import BackboneSpec, DatasetSpec, MethodSpec, MetricSpec, Needs
+
+__all__ = [
+    "PER_RUN",
+    "UNKNOWN",
+    "BackboneSpec",
+    "DatasetSpec",
+    "InputError",
+    "MethodSpec",
+    "MetricSpec",
+    "Needs",
+    "Params",
+    "Predictions",
+    "Score",
+    "Table",
+    "TrainingData",
+    "TrainingParams",
+    "Undefined",
+    "Weight",
+    "hookimpl",
+]

@@ -1,0 +1,78 @@
+"""The data that passes between the core and plugins."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    from numpy.typing import NDArray
+
+UNKNOWN = -1
+"""The group of a row whose attribute is missing or hidden."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A dataset as its plugin returns it: the whole truth, which no method ever sees."""
+
+    features: pd.DataFrame
+    """Numeric columns are standardised and all others are one-hot encoded."""
+    label: pd.Series[Any]
+    """0 or 1, on the index of `features`."""
+    attribute: pd.Series[Any]
+    """Each row's group, on the index of `features`; missing where it was never recorded."""
+    protected: str | None = None
+    """The group that `label_bias` harms."""
+    favourable: int = 1
+    """The label that `label_bias` takes from the protected group and gives to the rest."""
+    test: pd.Series[Any] | float = 0.2
+    """A mask of fixed test rows, or the share of rows that each seed draws afresh."""
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingData:
+    """All that a method may learn from. The arrays are read-only."""
+
+    x: NDArray[np.float32]
+    y: NDArray[np.int64]
+    """The observed labels, which may be biased."""
+    attribute: NDArray[np.int64]
+    """Groups numbered from 0, or `UNKNOWN`."""
+    n_groups: int
+    seed: int
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        mask: NDArray[np.bool_] = self.attribute != UNKNOWN
+        return mask
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """What a metric scores."""
+
+    y: NDArray[np.int64]
+    score: NDArray[np.float32]
+    """The predicted probability of label 1."""
+    attribute: NDArray[np.int64]
+    """Indices into `groups`, or `UNKNOWN`."""
+    groups: tuple[str, ...]
+
+    @cached_property
+    def predicted(self) -> NDArray[np.bool_]:
+        return self.score > 0.5
+
+
+class Score(NamedTuple):
+    """A metric's value with a remark that is stored beside it."""
+
+    value: float
+    note: str = ""
+
+
+class Undefined(Exception):
+    """Raised by a metric that has no value on these rows. The message is the reason."""

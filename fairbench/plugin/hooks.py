@@ -1,0 +1,34 @@
+"""The four hooks through which every plugin, built in or not, registers."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from fairbench.plugin.specs import BackboneSpec, DatasetSpec, MethodSpec, MetricSpec
+
+hookspec = pluggy.HookspecMarker("fairbench")
+hookimpl = pluggy.HookimplMarker("fairbench")
+
+
+@hookspec
+def fairbench_methods() -> Iterable[MethodSpec]:
+    """Return or yield the package's methods."""
+    return ()
+
+
+@hookspec
+def fairbench_backbones() -> Iterable[BackboneSpec]:
+    """Return or yield the package's backbones."""
+    return ()
+
+
+@hookspec
+def fairbench_datasets() -> Iterable[DatasetSpec]:
+    """Return or yield the package's datasets."""
+    return ()
+
+
+@hookspec
+def fairbench_metrics() -> Iterable[MetricSpec]:
+    """Return or yield the package's metrics."""
+    return ()

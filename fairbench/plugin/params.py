@@ -1,0 +1,51 @@
+"""Base classes for the parameters that plugins accept."""
+
+from math import ceil
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+
+PER_RUN = "per run"
+"""Annotate a number with this to let it differ within a pack. It arrives in `Batch.weights`."""
+
+Weight = Annotated[float, Field(ge=0), PER_RUN]
+"""The weight of a loss term."""
+
+
+class Params(BaseModel):
+    """Typed, frozen parameters that reject unknown keys."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _reject_booleans_as_numbers(cls, value: Any, info: ValidationInfo) -> Any:
+        annotation = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and annotation in (int, float, int | None, float | None):
+            raise ValueError(f"the value should be a number, not {str(value).lower()}.")
+        return value
+
+    @classmethod
+    def per_run_names(cls) -> list[str]:
+        return [name for name, field in cls.model_fields.items() if PER_RUN in field.metadata]
+
+
+class TrainingParams(Params):
+    """What the training loop needs. A method whose parameters extend this is a torch objective."""
+
+    epochs: int | None = Field(
+        None,
+        ge=1,
+        le=100_000,
+        description="Passes over the training rows. If null: 6, or up to 100 to reach 600 steps.",
+    )
+    batch_size: int = Field(256, ge=1, description="Rows a step; multiples of 32 train in packs.")
+    learning_rate: float = Field(0.01, gt=0, description="Adam's rate at the first step.")
+    schedule: Literal["linear", "constant"] = Field(
+        "linear", description="Whether the rate falls linearly to zero or stays."
+    )
+
+    def epochs_for(self, n_rows: int) -> int:
+        return self.epochs or min(100, max(6, ceil(600 / ceil(n_rows / self.batch_size))))

@@ -1,0 +1,70 @@
+"""What a plugin declares about itself, without importing its implementation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from fairbench.plugin.params import Params, TrainingParams
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a plugin requires of the data. Pairings that fall short are refused before training."""
+
+    task: str = "classification"
+    training_attributes: Literal["none", "some", "all"] = "some"
+    """With "none" a method is shown no attribute, so one training serves every ratio."""
+    test_attributes: bool = False
+    """Whether `predict_proba` takes the rows' attributes as a second argument."""
+    max_groups: int | None = None
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    target: str | Callable[..., Any]
+    """The implementation. Written as "module:name", it is imported only when it is used."""
+    summary: str = ""
+    version: str = "1"
+    """Change it whenever results would change, so that stored numbers are not reused."""
+    citation: str = ""
+    params: type[Params] = Params
+    needs: Needs = Needs()
+
+    def load(self) -> Any:
+        return resolve_name(self.target) if isinstance(self.target, str) else self.target
+
+
+@dataclass(frozen=True)
+class MethodSpec(Spec):
+    """An estimator class, built as `target(params)`, or a `fairbench.nn.Objective` class."""
+
+    cost: float = 1.0
+    """Training time beside a plain model's. It steers scheduling and the time left."""
+    baseline: bool = False
+    """Whether `compare` tests other methods against this one unless told otherwise."""
+
+    @property
+    def is_objective(self) -> bool:
+        return issubclass(self.params, TrainingParams)
+
+
+@dataclass(frozen=True)
+class BackboneSpec(Spec):
+    """A `fairbench.nn.Backbone` class. Suites write its parameters among the method's."""
+
+    cost: float = 1.0
+    """Training time beside that of two dense layers of 256."""
+
+
+@dataclass(frozen=True)
+class DatasetSpec(Spec):
+    """A function from its parameters to a `Table`."""
+
+
+@dataclass(frozen=True)
+class MetricSpec(Spec):
+    """A function from `Predictions` to a number or a `Score`. It may raise `Undefined`."""
+
+    better: Literal["higher", "lower"] | None = None

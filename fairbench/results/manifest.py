@@ -1,0 +1,75 @@
+"""What a results folder says of the suite last run in it, so that `compare` needs no plugin."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from fairbench.data.scenario import Scenario
+from fairbench.errors import InputError, unknown
+from fairbench.suite.schema import Rule, Selection
+
+FORMAT_VERSION = 1
+
+
+class Dataset(BaseModel):
+    id: str
+    label: str
+    redraws_test: bool
+    n_train: int
+    n_test: int
+
+
+class Metric(BaseModel):
+    name: str
+    better: Literal["higher", "lower"] | None
+    shown: bool
+
+
+class Row(BaseModel):
+    """One row of the table."""
+
+    name: str
+    """Unique within the backbone."""
+    label: str
+    """Unique within the table."""
+    method: str
+    backbone: str
+    default_baseline: bool
+    needs_test_attributes: bool
+    candidates: dict[str, str]
+    """From each `setting_id` to its tuned values. There is one if nothing is tuned."""
+    rule: Rule
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    name: str
+    seeds: list[int]
+    split: Literal["test", "validation"]
+    select: Selection
+    baseline: str | None
+    scenarios: list[Scenario]
+    datasets: list[Dataset]
+    rows: list[Row]
+    metrics: list[Metric]
+
+    @property
+    def scored_splits(self) -> list[str]:
+        return ["validation", "test"] if self.split == "test" else ["validation"]
+
+    @property
+    def shown_metrics(self) -> list[Metric]:
+        return [metric for metric in self.metrics if metric.shown]
+
+    def baselines(self, wanted: str | None) -> list[Row]:
+        """The row to test against in each backbone that has one."""
+        if wanted is None:
+            matches = [row for row in self.rows if row.default_baseline]
+        else:
+            matches = [row for row in self.rows if wanted in (row.name, row.label)]
+            if not matches:
+                raise InputError(unknown("baseline", wanted, (row.name for row in self.rows)))
+        first: dict[str, Row] = {}
+        for row in matches:
+            first.setdefault(row.backbone, row)
+        return list(first.values())

@@ -1,0 +1,48 @@
+"""The Parquet tables of a results folder."""
+
+import pyarrow as pa
+
+_TEXT, _NUMBER = pa.string(), pa.float64()
+
+PROVENANCE = {"versions": _TEXT, "device": _TEXT, "precision": _TEXT, "seconds": _NUMBER}
+
+SCHEMAS = {
+    "runs": pa.schema(
+        {
+            "run_id": _TEXT,
+            "dataset": _TEXT,
+            "method": _TEXT,
+            "label": _TEXT,
+            "backbone": _TEXT,
+            "params": _TEXT,
+            "scenario": _TEXT,
+            "attribute_ratio": _NUMBER,
+            "label_bias": _NUMBER,
+            "seed": pa.int64(),
+            "status": _TEXT,
+            "split": _TEXT,
+            "metric": _TEXT,
+            "value": _NUMBER,
+            "note": _TEXT,
+            "current": pa.bool_(),
+            "view": _TEXT,
+            "metric_version": _TEXT,
+            "dataset_params": _TEXT,
+            "dataset_id": _TEXT,
+            "setting_id": _TEXT,
+            "training_id": _TEXT,
+            "data_hash": _TEXT,
+            "format_version": pa.int64(),
+            **PROVENANCE,
+        }
+    ),
+    "scores": pa.schema(
+        {
+            "training_id": _TEXT,
+            "validation": pa.list_(pa.float32()),
+            "test": pa.list_(pa.float32()),
+            **PROVENANCE,
+        }
+    ),
+    "losses": pa.schema({"training_id": _TEXT, "term": _TEXT, "by_epoch": pa.list_(pa.float32())}),
+}

@@ -1,0 +1,1 @@
+"""Suite files: finding, reading and validating them."""

@@ -1,0 +1,117 @@
+"""The shape of a suite file."""
+
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from fairbench.plugin import Params
+
+MAX_RUNS = 1_000_000
+T = TypeVar("T")
+Share = Annotated[float, Field(ge=0, le=1, strict=True)]
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    seen = set()
+    for value in values:
+        if repr(value) in seen:
+            raise ValueError(f"{getattr(value, 'name', value)} is listed twice. Remove one.")
+        seen.add(repr(value))
+    return values
+
+
+def _counted(seeds: Any) -> Any:
+    if isinstance(seeds, list):
+        return seeds
+    if isinstance(seeds, bool) or not isinstance(seeds, int) or not 1 <= seeds <= MAX_RUNS:
+        raise ValueError(f"should be a count from 1 to {MAX_RUNS:,}, or a list such as [0, 1, 2].")
+    return list(range(seeds))
+
+
+Values = Annotated[
+    list[T], Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct)
+]
+"""One value or a list of them."""
+
+
+class Section(Params):
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_shorthand(cls, value: Any) -> Any:
+        """A bare name stands for `{name: ...}`, and a key left empty for its default."""
+        if isinstance(value, str) and issubclass(cls, DatasetEntry):
+            return {"name": value}
+        if isinstance(value, dict):
+            return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
+        return value
+
+
+class Rule(Section):
+    """How `tune` chooses among candidates on validation rows."""
+
+    rule: Literal["tradeoff", "budget", "best"] = "tradeoff"
+    metric: str = "accuracy"
+    gap: str = "dp_gap"
+    budget: float | None = None
+
+    @model_validator(mode="after")
+    def _budget_goes_with_its_rule(self) -> Self:
+        if (self.rule == "budget") != (self.budget is not None):
+            raise ValueError("give 'rule: budget' and a 'budget' together, or neither.")
+        return self
+
+    @property
+    def metrics(self) -> list[str]:
+        return [self.metric] if self.rule == "best" else [self.metric, self.gap]
+
+
+class DatasetEntry(Section):
+    name: str
+    label: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)] | None = None
+    params: dict[str, Any] = Field(default_factory=dict)
+
+
+class MethodEntry(DatasetEntry):
+    grid: dict[str, Values[Any]] = Field(default_factory=dict)
+    tune: dict[str, Values[Any]] = Field(default_factory=dict)
+    select: Rule | None = None
+
+    @model_validator(mode="after")
+    def _keys_are_set_once(self) -> Self:
+        keys = [*self.params, *self.grid, *self.tune]
+        for key in keys:
+            if keys.count(key) > 1:
+                raise ValueError(f"'{key}' is set twice. Keep it in one of params, grid and tune.")
+        if "backbone" in self.tune:
+            raise ValueError("methods are compared within a backbone. Move 'backbone' to grid.")
+        return self
+
+
+class Scenarios(Section):
+    attribute_ratio: Values[Share] = Field(default=[1.0])
+    label_bias: Values[Share] = Field(default=[0.0])
+
+
+class Selection(Rule):
+    """The suite's rule, and the validation rows that every rule is applied to."""
+
+    view: Literal["observed", "clean"] = "observed"
+    across_seeds: bool = False
+
+
+class Suite(Section):
+    name: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+    seeds: Annotated[
+        Values[Annotated[int, Field(ge=0, lt=2**32, strict=True)]], BeforeValidator(_counted)
+    ] = Field(default=[0, 1, 2, 3, 4])
+    datasets: Values[DatasetEntry]
+    scenario: Scenarios = Scenarios()
+    methods: Values[MethodEntry]
+    metrics: Values[str] = Field(default=["accuracy", "dp_gap", "opp_gap", "positive_rate"])
+    baseline: str | None = None
+    select: Selection = Selection()
+    split: Literal["test", "validation"] = "test"

@@ -1,0 +1,1 @@
+"""The one training loop, which trains a pack of runs as a stacked model."""

@@ -1,0 +1,62 @@
+"""Batches for a pack: each run walks through its own rows in its own order."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fairbench.data.streams import stream
+from fairbench.plugin import TrainingData
+from fairbench.training.objective import Batch
+
+
+class Batches:
+    def __init__(
+        self,
+        data: Sequence[TrainingData],
+        weights: Sequence[Mapping[str, float]],
+        batch_size: int,
+        device: str,
+    ) -> None:
+        def tensor(values: object) -> Tensor:
+            return torch.from_numpy(np.asarray(values)).to(device)
+
+        self.n_rows = len(data[0].y)
+        self.size = min(batch_size, self.n_rows)
+        self.steps = -(-self.n_rows // self.size)
+        self._device = device
+        self._orders = [stream(each.seed, "batches") for each in data]
+        # Runs of one seed share their features, so each matrix is held once.
+        matrices = {id(each.x): each.x for each in data}
+        self._x = tensor(np.concatenate(list(matrices.values())))
+        self._x_start = tensor([[list(matrices).index(id(each.x)) * self.n_rows] for each in data])
+        self._y = tensor([each.y for each in data]).float()
+        self._attribute = tensor([each.attribute for each in data])
+        self._groups = torch.arange(data[0].n_groups, device=device)
+        self._weights = {
+            name: tensor([run[name] for run in weights]).float() for name in weights[0]
+        }
+
+    def epoch(self) -> Iterator[Batch]:
+        """Every row once, and the epoch's first rows again to fill its last batch."""
+        shape = (self.steps, self.size)
+        orders = [np.resize(each.permutation(self.n_rows), shape) for each in self._orders]
+        for rows in torch.from_numpy(np.stack(orders, axis=1)).to(self._device):
+            yield self.at(rows)
+
+    def at(self, rows: Tensor) -> Batch:
+        x = self._x.index_select(0, (rows + self._x_start).flatten()).unflatten(0, rows.shape)
+        attribute = self._attribute.gather(1, rows)
+        one_hot = (attribute.unsqueeze(-1) == self._groups).float()
+        known = (attribute >= 0).float()
+        return Batch(x, self._y.gather(1, rows), one_hot, known, rows, self._weights)
+
+    def sample(self) -> Batch:
+        """A batch that leaves the runs' orders untouched."""
+        return self.at(torch.arange(self.size, device=self._device).repeat(len(self._orders), 1))
+
+
+def first_run(batch: Batch) -> Batch:
+    weights = {name: weight[0] for name, weight in batch.weights.items()}
+    return Batch._make([*(field[0] for field in batch[:-1]), weights])

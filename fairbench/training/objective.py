@@ -1,0 +1,103 @@
+"""The classes that torch methods and backbones extend."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fairbench.plugin import BackboneSpec, Params, TrainingData
+
+Terms = dict[str, Tensor]
+
+
+class Batch(NamedTuple):
+    """One step's rows for one run."""
+
+    x: Tensor
+    y: Tensor
+    attribute: Tensor
+    """One-hot, and all zeros where the attribute is unknown."""
+    known: Tensor
+    """1.0 where the attribute is known, else 0.0."""
+    row: Tensor
+    """Each row's position in the training data."""
+    weights: dict[str, Tensor]
+    """The run's `Weight` parameters by name."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a model is built from."""
+
+    params: Any
+    """The method's parameters. Constructors get them without those that differ within a pack."""
+    n_rows: int
+    n_features: int
+    n_groups: int
+    backbone: BackboneSpec | None = None
+    backbone_params: Any = None
+
+    @classmethod
+    def of(
+        cls,
+        data: TrainingData,
+        params: Params,
+        backbone: BackboneSpec | None = None,
+        backbone_params: Params | None = None,
+    ) -> "Setup":
+        return cls(params, len(data.x), data.x.shape[1], data.n_groups, backbone, backbone_params)
+
+    def new_backbone(self) -> "Backbone":
+        if self.backbone is None:
+            raise TypeError("this method's parameters have no field named 'backbone'")
+        built: Backbone = self.backbone.load()(self)
+        return built
+
+
+class Objective(nn.Module):
+    """A method written for one model. The loop minimises the sum of its named terms."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__()
+
+    @classmethod
+    def prepare(cls, setup: Setup, data: TrainingData, device: str) -> TrainingData:
+        """A stage before training that may change the data, such as pseudo-labelling."""
+        return data
+
+    def forward(self, batch: Batch) -> Terms:
+        raise NotImplementedError
+
+    def predict_proba(self, x: Tensor) -> Tensor:
+        """The probability of label 1 for each row."""
+        raise NotImplementedError
+
+
+class Backbone(nn.Module):
+    """Makes towers that turn input into a representation, and owns the task's head and loss."""
+
+    def __init__(self, setup: Setup, width: int) -> None:
+        super().__init__()
+        self.setup = setup
+        self.width = width
+        self.head = nn.Linear(width, 1)
+
+    def new_tower(self) -> nn.Module:
+        """A fresh module from input to `width` numbers a row."""
+        raise NotImplementedError
+
+    def new_decoder(self, code_width: int) -> nn.Module:
+        return nn.Linear(code_width, self.setup.n_features)
+
+    def task_loss(self, representation: Tensor, batch: Batch) -> Tensor:
+        logit = self.head(representation).squeeze(-1)
+        return functional.binary_cross_entropy_with_logits(logit, batch.y)
+
+    def reconstruction_error(self, decoded: Tensor, batch: Batch) -> Tensor:
+        """The mean squared error of each row."""
+        return (decoded - batch.x).square().mean(-1)
+
+    def predict_proba(self, representation: Tensor) -> Tensor:
+        return torch.sigmoid(self.head(representation).squeeze(-1))
