@@ -1,0 +1,83 @@
+"""The built-in methods and backbones. Nothing here imports torch."""
+
+from collections.abc import Iterator
+
+from fairbench.plugin import BackboneSpec, MethodSpec, Needs, hookimpl
+from fairbench_methods import params
+
+SEMI_FAIRVAE = (
+    "Wu, Wu, Qi and Huang (2022). Semi-FairVAE: Semi-supervised fair representation learning "
+    "with adversarial variational autoencoder."
+)
+
+
+@hookimpl
+def fairbench_methods() -> Iterator[MethodSpec]:
+    yield MethodSpec(
+        "erm",
+        "fairbench_methods.erm:Erm",
+        summary="The plain model, trained on the task alone.",
+        citation="Vapnik (1991). Principles of risk minimization for learning theory.",
+        params=params.ErmParams,
+        needs=Needs(training_attributes="none"),
+        baseline=True,
+    )
+    yield MethodSpec(
+        "al",
+        "fairbench_methods.al:Al",
+        summary="Adversarial learning on the rows whose attribute is known.",
+        citation="Zhang, Lemoine and Mitchell (2018). Mitigating unwanted biases with "
+        "adversarial learning.",
+        params=params.AlParams,
+        cost=1.3,
+    )
+    yield MethodSpec(
+        "dal",
+        "fairbench_methods.dal:Dal",
+        summary="Decomposed adversarial learning, with a bias-aware tower.",
+        citation="Wu, Wu, Wang, Huang and Xie (2021). Fairness-aware news recommendation with "
+        "decomposed adversarial learning.",
+        params=params.DalParams,
+        cost=2.4,
+    )
+    yield MethodSpec(
+        "st",
+        "fairbench_methods.st:St",
+        summary="Self-training: al or dal, with confident guesses as attributes.",
+        citation=f"As a baseline in {SEMI_FAIRVAE}",
+        params=params.StParams,
+        cost=2.0,
+    )
+    yield MethodSpec(
+        "semi-fairvae",
+        "fairbench_methods.semi_fairvae:SemiFairVae",
+        summary="dal with a VAE that also learns from rows without attributes.",
+        citation=SEMI_FAIRVAE,
+        params=params.SemiFairVaeParams,
+        cost=3.0,
+    )
+
+
+@hookimpl
+def fairbench_backbones() -> Iterator[BackboneSpec]:
+    yield BackboneSpec(
+        "lr",
+        "fairbench_methods.backbones.lr:Lr",
+        summary="Logistic regression, represented by weights times input.",
+        citation=f"As a backbone in {SEMI_FAIRVAE}",
+        cost=0.25,
+    )
+    yield BackboneSpec(
+        "dnn",
+        "fairbench_methods.backbones.dnn:Dnn",
+        summary="Two dense layers.",
+        citation=f"As a backbone in {SEMI_FAIRVAE}",
+        params=params.DnnParams,
+    )
+    yield BackboneSpec(
+        "fm",
+        "fairbench_methods.backbones.fm:Fm",
+        summary="A factorisation machine.",
+        citation="Rendle (2010). Factorization machines.",
+        cost=0.35,
+    )

@@ -1,0 +1,87 @@
+"""The parameters of the built-in methods and backbones."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, model_validator
+
+from fairbench.plugin import PER_RUN, Params, TrainingParams, Weight
+from fairbench_methods.defaults import BY_BACKBONE, TUNED
+
+
+class DnnParams(Params):
+    final_relu: bool = Field(
+        False, description="End the second layer in a ReLU, as the paper does."
+    )
+
+
+class ErmParams(TrainingParams):
+    backbone: str = Field("dnn", description="The model that makes the representation.")
+    hidden: int = Field(
+        256, ge=1, le=16_384, description="Width of dnn's layers; number of fm's factors."
+    )
+    dropout: float = Field(
+        0.2, ge=0, lt=1, description="Share of hidden units dropped in training."
+    )
+
+    method: ClassVar[str] = "erm"
+
+    @classmethod
+    def row_name(cls, given: dict[str, Any]) -> str:
+        return cls.method
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_tuned_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        backbone = str(given.get("backbone", cls.model_fields["backbone"].default))
+        tuned = TUNED.get((cls.row_name(given), backbone), {})
+        return BY_BACKBONE.get(backbone, {}) | tuned | given
+
+
+class AlParams(ErmParams):
+    adversarial_weight: Weight = Field(0.4, description="λ, the strength of the reversed gradient.")
+    adversary_decay: Weight = Field(1.0, description="L2 penalty on the discriminator's weights.")
+    adversary_hidden: int = Field(
+        0, ge=0, le=16_384, description="Width of the discriminator's hidden layer; 0 for none."
+    )
+    normalise_adversary: bool = Field(
+        True, description="Centre and bound what the discriminator sees."
+    )
+    mean_over_known: bool = Field(
+        True, description="Average attribute losses over known rows, not over the whole batch."
+    )
+
+    method: ClassVar[str] = "al"
+
+
+class DalParams(AlParams):
+    orthogonality_weight: Weight = Field(1.0, description="Weight of the towers' cosine, L_O.")
+    centre_aware: bool = Field(
+        True, description="Centre and detach the bias-aware tower before the task head sees it."
+    )
+
+    method: ClassVar[str] = "dal"
+
+
+class StParams(DalParams):
+    base: Literal["al", "dal"] = Field("al", description="The method to train on the guesses.")
+    confidence: Annotated[float, PER_RUN] = Field(
+        0.9, ge=0, le=1, description="The least probability at which a guess is kept."
+    )
+    predictor_steps: int = Field(
+        100,
+        ge=1,
+        description="Steps, rounded up to whole epochs, that fit the attribute predictor.",
+    )
+
+    @classmethod
+    def row_name(cls, given: dict[str, Any]) -> str:
+        return f"{given.get('base', cls.model_fields['base'].default)}+st"
+
+
+class SemiFairVaeParams(DalParams):
+    latent: int = Field(16, ge=1, le=16_384, description="Size of the VAE's latent vector h.")
+    aware_entropy_weight: Weight = Field(1.0, description="Weight of the bias-aware entropy H(ẑ).")
+    free_entropy_weight: Weight = Field(1.0, description="Weight of the bias-free entropy H(z̃).")
+    scale_kl: bool = Field(True, description="Divide the KL term by the number of features.")
+
+    method: ClassVar[str] = "semi-fairvae"

@@ -1,0 +1,54 @@
+"""Semi-FairVAE: DAL joined to a semi-supervised VAE. Equation numbers are the paper's."""
+
+from math import log
+
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+
+from fairbench.nn import Batch, Setup, Terms, normal_like
+from fairbench_methods.dal import Dal
+from fairbench_methods.losses import entropy, gaussian_kl
+
+
+class SemiFairVae(Dal):
+    classes: Tensor
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.n_features, self.n_groups = setup.n_features, setup.n_groups
+        latent = setup.params.latent
+        self.mean = nn.Linear(setup.n_features, latent)  # Eq. 9
+        self.log_variance = nn.Linear(setup.n_features, latent)  # Eq. 10
+        self.decoder = self.backbone.new_decoder(2 * setup.n_groups + latent)
+        self.register_buffer("classes", torch.eye(setup.n_groups).unsqueeze(1))
+
+    def forward(self, batch: Batch) -> Terms:
+        terms, free, aware_logits = self.decompose(batch)
+        weights, unknown = batch.weights, 1 - batch.known
+        # Held fixed here, or the discriminator would simply learn to be unsure.
+        fixed = {name: each.detach() for name, each in self.discriminator.named_parameters()}
+        free_logits = functional_call(self.discriminator, fixed, (free,))
+
+        mean, log_variance = self.mean(batch.x), self.log_variance(batch.x)
+        latent = mean + normal_like(mean) * torch.exp(log_variance / 2)  # Eq. 11
+
+        # Known rows decode [uniform, z, h]. The rest decode [z̃, z, h] for each z, weighted by ẑ.
+        hidden = unknown.unsqueeze(-1)
+        free_label = hidden * free_logits.softmax(-1) + (1 - hidden) / self.n_groups
+        posterior = hidden * aware_logits.softmax(-1) + batch.attribute
+        shape = (self.n_groups, len(latent), -1)
+        parts = [free_label.expand(shape), self.classes.expand(shape), latent.expand(shape)]
+        errors = self.backbone.reconstruction_error(self.decoder(torch.cat(parts, -1)), batch)
+
+        # L_R is a mean over features, so by default the KL term is scaled to match.
+        kl_scale = 1 / self.n_features if self.params.scale_kl else 1
+        aware_entropy = (unknown * entropy(aware_logits)).mean()
+        free_entropy = (unknown * entropy(free_logits)).mean()
+        return terms | {
+            "reconstruction": (posterior.T * errors).sum(0).mean(),  # Eqs. 12, 14 and 16
+            "kl": kl_scale * gaussian_kl(mean, log_variance).mean(),  # Eq. 14
+            "prior": mean.new_full((), log(self.n_groups)),  # Eq. 14: −log p(z), for a uniform p
+            "aware_entropy": -weights["aware_entropy_weight"] * aware_entropy,  # Eq. 16
+            "free_entropy": -weights["free_entropy_weight"] * free_entropy,  # Eq. 16
+        }

@@ -1,0 +1,29 @@
+"""The built-in metrics."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from fairbench.plugin import MetricSpec, hookimpl
+
+PARITY = "Dwork et al. (2012). Fairness through awareness."
+OPPORTUNITY = "Hardt, Price and Srebro (2016). Equality of opportunity in supervised learning."
+
+
+def _metric(
+    target: str, better: Literal["higher", "lower"] | None, summary: str, citation: str = ""
+) -> MetricSpec:
+    name = target.partition(":")[2]
+    return MetricSpec(name, f"{__name__}.{target}", summary, citation=citation, better=better)
+
+
+@hookimpl
+def fairbench_metrics() -> Iterator[MetricSpec]:
+    yield _metric("utility:accuracy", "higher", "Share of rows predicted correctly.")
+    yield _metric("utility:auc", "higher", "Area under the ROC curve.")
+    yield _metric("utility:positive_rate", None, "Share of rows predicted positive.")
+    yield _metric("gaps:dp_gap", "lower", "Largest minus smallest positive rate.", PARITY)
+    yield _metric("gaps:dp_ratio", "higher", "Smallest over largest positive rate.", PARITY)
+    yield _metric(
+        "gaps:opp_gap", "lower", "Largest minus smallest true positive rate.", OPPORTUNITY
+    )
+    yield _metric("gaps:odds_gap", "lower", "The larger of the TPR and FPR gaps.", OPPORTUNITY)

@@ -1,0 +1,11 @@
+# A first look: three small models on Adult, with 10% of attributes.
+name: quick
+seeds: 3
+datasets: [adult]
+scenario:
+  attribute_ratio: 0.1
+methods:
+  - {name: erm, params: &small {hidden: 64, epochs: 3}}
+  - {name: al, params: *small}
+  - {name: semi-fairvae, params: *small}
+metrics: [accuracy, dp_gap, opp_gap, positive_rate]
