@@ -1,0 +1,70 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from fairbench.cli.app import app
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class Workspace:
+    """An empty folder in which to use the command line, with the toy plugin installed."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.log = folder / "fits.log"
+        self.log.touch()
+
+    def suite(self, **keys):
+        content = {"seeds": 3, "datasets": ["toy"], "methods": ["rule"]} | keys
+        (self.folder / "suite.yaml").write_text(json.dumps(content))
+
+    def cli(self, *arguments, status=0):
+        result = CliRunner().invoke(app, list(arguments), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def run(self, *arguments, status=0, **keys):
+        if keys:
+            self.suite(**keys)
+        return self.cli("run", "suite.yaml", "--workers", "1", *arguments, status=status)
+
+    def start(self, *arguments):
+        """The real command in a process group of its own, as a shell would start it."""
+        return subprocess.Popen(
+            [sys.executable, "-m", "fairbench", *arguments],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+
+    def compare(self, *arguments):
+        return json.loads(self.cli("compare", "--format", "json", *arguments).stdout)
+
+    def table(self, name="runs", out="results/suite"):
+        return pd.read_parquet(self.folder / out / name)
+
+    def fits(self):
+        """The fields that the toy method logged for each fit since the last call."""
+        lines = self.log.read_text().splitlines()
+        self.log.write_text("")
+        return [line.split(maxsplit=3) for line in lines]
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "plugin"), prepend=os.pathsep)
+    space = Workspace(tmp_path)
+    monkeypatch.setenv("TOY_LOG", str(space.log))
+    return space

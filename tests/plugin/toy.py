@@ -1,0 +1,110 @@
+"""A third-party plugin with a made-up dataset and methods that misbehave on request."""
+
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fairbench import plugin as fb
+
+
+class ToyParams(fb.Params):
+    groups: int = 2
+    redraw: bool = False
+    protected: str | None = "g0"
+    leak: bool = False
+
+
+def toy_table(params, rows=600):
+    random = np.random.default_rng(int(os.environ.get("TOY_DATA", 0)))
+    group = random.integers(params.groups, size=rows)
+    skill = random.normal(size=rows)
+    label = pd.Series((skill + (group > 0) + 0.3 * random.normal(size=rows) > 0.5).astype(int))
+    features = pd.DataFrame(
+        {
+            "skill": skill,
+            "proxy": group + 0.3 * random.normal(size=rows),
+            "colour": random.choice(["red", "green", "blue"], rows),
+        }
+    )
+    if params.leak:
+        features["outcome"] = label.map({0: "denied", 1: "approved"})
+    test = 0.25 if params.redraw else pd.Series(np.arange(rows) >= 0.75 * rows)
+    return fb.Table(
+        features, label, pd.Series(group).map("g{}".format), params.protected, test=test
+    )
+
+
+class RuleParams(fb.Params):
+    cut: float = 0.0
+    noise: float = 0.3
+    fault: str = ""
+    pause: float = 0.0
+
+
+class Rule:
+    """Predicts from the first feature, and notes each fit in the file that TOY_LOG names."""
+
+    def __init__(self, params):
+        self.params = params
+
+    def fit(self, train):
+        if log := os.environ.get("TOY_LOG"):
+            with Path(log).open("a") as file:
+                print(train.seed, self.params.cut, os.getpid(), Path.home(), file=file)
+        print("chatter from a plugin")
+        time.sleep(self.params.pause)
+        if train.seed == 1 and (self.params.fault == "raise" or os.environ.get("TOY_OUTAGE")):
+            raise RuntimeError("seed 1 is unlucky")
+        if self.params.fault == "die":
+            os._exit(1)
+        if self.params.fault == "overwrite":
+            train.x[:] = 0
+
+    def predict_proba(self, x):
+        logit = x[:, 0] - self.params.cut + self.params.noise * np.random.normal(size=len(x))
+        scores = 1 / (1 + np.exp(-logit))
+        return {
+            "reversed": pd.Series(scores)[::-1],
+            "short": scores[:-1],
+            "logits": logit,
+            "columns": np.column_stack([1 - scores, scores]),
+        }.get(self.params.fault, scores)
+
+
+class Peek(Rule):
+    def predict_proba(self, x, attribute):
+        return (attribute == 1).astype(float)
+
+
+def brier(rows):
+    if os.environ.get("TOY_METRIC_OUTAGE"):
+        raise KeyError("out of order")
+    return np.mean((rows.score - rows.y) ** 2)
+
+
+@fb.hookimpl
+def fairbench_methods():
+    version = os.environ.get("TOY_VERSION", "1")
+    yield fb.MethodSpec("rule", Rule, "A [red]rule[/red].", version, params=RuleParams)
+    needs = {
+        "two-groups": fb.Needs(max_groups=2),
+        "needs-all": fb.Needs(training_attributes="all"),
+        "ranker": fb.Needs(task="ranking"),
+    }
+    for name, need in needs.items():
+        yield fb.MethodSpec(name, Rule, params=RuleParams, needs=need)
+    yield fb.MethodSpec("peek", Peek, params=RuleParams, needs=fb.Needs(test_attributes=True))
+    yield fb.MethodSpec("unimportable", "toy_missing_module:Model")
+
+
+@fb.hookimpl
+def fairbench_datasets():
+    yield fb.DatasetSpec("toy", toy_table, params=ToyParams)
+
+
+@fb.hookimpl
+def fairbench_metrics():
+    yield fb.MetricSpec("brier", brier, better="lower")

@@ -1,0 +1,112 @@
+import ipaddress
+import os
+import signal
+import socket
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+SLOW = [{"name": "rule", "params": {"pause": 0.3}, "grid": {"cut": [0, 0.2, 0.4, 0.6, 0.8, 1]}}]
+
+
+@pytest.fixture(autouse=True)
+def proxy(monkeypatch):
+    """Where any web request would go instead of leaving the machine. None may come."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        for name in ("http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{server.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+        yield
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def wait_for_results(process):
+    """Returns Ray's processes, once they are all up."""
+    while not list(Path("results/suite/runs").glob("part-*")):
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.02)
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def assert_all_end(processes):
+    def running(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 60
+    while any(map(running, processes)) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not [each.cmdline() for each in processes if running(each)]
+
+
+def is_loopback(address):
+    return ipaddress.ip_address(address.ip.removeprefix("::ffff:")).is_loopback
+
+
+def test_ray_gives_the_same_numbers_quietly_and_on_loopback(workspace):
+    small = {"params": {"hidden": 9, "epochs": 2, "batch_size": 32}}
+    workspace.suite(methods=[{"name": "semi-fairvae", **small}, {"name": "st", **small}, *SLOW])
+    process = workspace.start("run", "suite.yaml", "--workers", "2")
+    ray_processes = wait_for_results(process)
+    sockets = []
+    for each in [psutil.Process(process.pid), *ray_processes]:
+        with suppress(psutil.NoSuchProcess):
+            sockets += each.net_connections()
+    out, err = process.communicate(timeout=180)
+    assert process.returncode == 0, err
+    assert sockets
+    assert all(is_loopback(end) for each in sockets for end in (each.laddr, each.raddr) if end)
+    assert_all_end(ray_processes)
+
+    fits = workspace.fits()
+    assert process.pid not in {int(fit[2]) for fit in fits}
+    assert {fit[3] for fit in fits} == {str(Path.home())}
+    starts = ("suite: 24 runs", "Trained 24 runs", "For differences")
+    assert all(line.startswith(starts) or line.endswith(" left") for line in err.splitlines()), err
+    assert out == workspace.run("--out", "here").stdout
+    there, here = (
+        workspace.table("scores", folder).set_index("training_id").sort_index()["test"]
+        for folder in ("results/suite", "here")
+    )
+    pd.testing.assert_series_equal(there, here, check_exact=True)
+
+
+@pytest.mark.parametrize("stop", ["Ctrl-C", "kill -9"])
+def test_stopping_leaves_no_process_and_loses_no_run(workspace, stop):
+    workspace.suite(methods=SLOW)
+    process = workspace.start("run", "suite.yaml", "--workers", "2")
+    ray_processes = wait_for_results(process)
+    if stop == "Ctrl-C":
+        os.killpg(process.pid, signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=120)[1]
+        assert process.returncode == 130
+    else:
+        process.kill()
+        # Ray's two idle agents take a minute to give up on their node; don't wait for them.
+        for each in ray_processes:
+            with suppress(psutil.NoSuchProcess):
+                if "Agent" in "".join(each.cmdline()):
+                    each.kill()
+        process.communicate(timeout=120)
+    assert_all_end(ray_processes)
+    kept = len(workspace.table("scores"))
+    workspace.fits()
+    workspace.run()
+    assert 0 < len(workspace.fits()) == 18 - kept < 18
+    assert {cell["n"] for cell in workspace.compare()["cells"]} == {3}
+
+
+def test_a_dead_worker_fails_only_its_pack(workspace):
+    workspace.suite(methods=[{"name": "rule", "grid": {"fault": ["die", "", "columns"]}}])
+    process = workspace.start("run", "suite.yaml", "--workers", "2")
+    err = process.communicate(timeout=180)[1]
+    assert process.returncode == 1, err
+    assert "3 runs failed (rule fault=die): the Ray worker stopped" in err
+    assert "Traceback" not in err
+    assert workspace.table().query("label != 'rule fault=die'").value.notna().sum() == 6 * 2 * 4
