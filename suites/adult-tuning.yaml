@@ -1,6 +1,6 @@
 # The search that chose the defaults: 16 candidates for each method and backbone.
 #
-# It uses seeds that the Adult suite does not, and scores no test row. The budget lies about one
+# It uses seeds that the Adult suite does not, and measures no test row. The budget lies about one
 # standard error under the smallest parity gap that the paper reports at 10% (0.1106).
 name: adult-tuning
 seeds: [100, 101, 102, 103, 104]

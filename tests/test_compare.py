@@ -133,12 +133,15 @@ def test_the_clean_view_is_marked_as_an_oracle_and_needs_no_training(workspace):
 
 
 def test_an_unmet_budget_is_said(workspace):
-    result = workspace.run(methods=TUNED, select={"rule": "budget", "budget": -1})
+    result = workspace.run(methods=TUNED, select={"rule": "budget", "budget": 0, "gap": "brier"})
+    assert "3 of 15 candidate runs collapsed" in prose(result)
     assert "no candidate met the rule in 3 of 3 seeds" in prose(result)
 
 
 def test_a_validation_suite_scores_no_test_row(workspace):
-    assert "validation rows" in workspace.run(split="validation").stdout
+    result = workspace.run(split="validation", methods=CUTS, baseline="a")
+    assert "observed validation rows" in result.stdout
+    assert all(test["corrected"] for test in workspace.compare()["tests"])
     assert set(workspace.table().split) == {"validation"}
 
 

@@ -4,6 +4,10 @@ import sys
 import venv
 from pathlib import Path
 
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
 
 def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
@@ -11,31 +15,30 @@ def run(*command, **options):
     return done.stdout
 
 
-def test_a_wheel_built_from_the_sdist_runs_the_quick_suite_outside_the_checkout(tmp_path):
-    run(
-        sys.executable,
-        "-m",
-        "build",
-        "--no-isolation",
-        "-o",
-        tmp_path,
-        Path(__file__).parent.parent,
-    )
+def wheel(folder):
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    if not (ROOT / ".git").exists():
+        pytest.skip("not a git checkout")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_an_install_runs_the_quick_suite_outside_the_checkout(tmp_path, source):
     venv.create(tmp_path / "env", symlinks=True)
     python = tmp_path / "env/bin/python"
-    [wheel] = tmp_path.glob("*.whl")
-    run(
-        sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", wheel
-    )
     # Borrows the dependencies. A folder added this way does not bring its editable installs.
     [packages] = tmp_path.glob("env/lib/*/site-packages")
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+    run(python, "-m", "pip", "install", *offline, source(tmp_path))
 
     where = run(python, "-c", "import fairbench_methods as m; print(m.__file__)", cwd=tmp_path)
     assert Path(where).is_relative_to(packages)
     table = run(tmp_path / "env/bin/fairbench", "run", "quick", cwd=tmp_path)
-    accuracy = {
-        line.split()[0]: float(line.split()[1]) for line in table.splitlines() if " ± 0" in line
-    }
-    assert accuracy.keys() == {"erm", "al", "semi-fairvae"}
-    assert min(accuracy.values()) > 0.83
+    rows = [line.split() for line in table.splitlines() if " ± 0" in line]
+    assert [row[0] for row in rows] == ["erm", "al", "semi-fairvae"]
+    assert all(float(row[1]) > 0.83 for row in rows)

@@ -115,6 +115,7 @@ def test_a_raising_run_fails_alone_and_is_tried_again(workspace, monkeypatch):
         outage.setenv("TOY_OUTAGE", "1")
         result = workspace.run(seeds=3, status=1)
     assert "1 of 3 runs failed: RuntimeError: seed 1 is unlucky" in result.stdout
+    assert "toy.py" in Path("results/suite/fairbench-errors.log").read_text()
     assert workspace.table().groupby("seed").status.first().tolist() == ["ok", "failed", "ok"]
     workspace.fits()
     workspace.run()
@@ -130,6 +131,8 @@ def test_a_diverging_run_fails_and_its_pack_mates_are_untouched(workspace):
     assert "1 pack" in result.stderr
     runs = workspace.table()
     assert runs.query("status == 'failed'").note.str.contains("diverged").all()
+    workspace.run(status=1)
+    assert workspace.table("losses").query("term == 'task'").training_id.count() == 6
     workspace.run("--out", "calm", methods=al([0.5]))
     calm = numbers(workspace.table(out="calm"))
     pd.testing.assert_series_equal(numbers(runs.query("status != 'failed'")), calm)

@@ -218,6 +218,17 @@ def test_an_objective_that_was_not_written_for_stacking_trains_as_written(quirk,
     assert torch.equal(weights_of(packed), weights_of(train(Quirky, [runs[1]])[0].model))
 
 
+def test_a_stage_before_training_draws_from_the_run_s_seed():
+    class Bootstrap(Quirky):
+        @classmethod
+        def prepare(cls, setup, data, device):
+            return replace(data, y=np.random.permutation(data.y))
+
+    runs = [quirky_run("", seed) for seed in range(2)]
+    last, first = train(Bootstrap, runs)[1], train(Bootstrap, runs[::-1])[0]
+    assert torch.equal(weights_of(last.model), weights_of(first.model))
+
+
 def test_a_per_run_weight_cannot_be_baked_into_a_model():
     with pytest.raises(AttributeError, match="pull"):
         train(Quirky, [quirky_run("reads its own weight", 0)])

@@ -102,7 +102,7 @@ def compare(store: Store, baseline: str | None = None) -> Comparison:
             place = {"dataset": dataset.label, **scenario._asdict(), "metric": metric.name}
             cells += _mark_best([_cell(each, place, manifest) for each in family], metric)
             raw = [
-                _test(each, reference, place, dataset)
+                _test(each, reference, place, manifest.overlap(dataset))
                 for each in family
                 for reference in _references_for(each, references)
             ]
@@ -130,6 +130,12 @@ def _report(
     chosen = [name if len(counts) == 1 else f"{name} (×{n})" for name, n in counts.most_common()]
     if misses := sum(not each.meets_rule for each in choices.values()):
         chosen.append(f"no candidate met the rule in {misses} of {len(choices)} seeds")
+    statuses = Counter(run.status for by_seed in validation.values() for run in by_seed.values())
+    chosen += [
+        f"{statuses[status]} of {statuses.total()} candidate runs {status}"
+        for status in ("failed", "collapsed")
+        if statuses[status]
+    ]
     reported = {
         seed: run
         for seed, each in choices.items()
@@ -149,6 +155,7 @@ def _cell(reported: Reported, place: dict[str, Any], manifest: Manifest) -> Cell
     statuses = Counter(run.status for run in runs)
     # The reasons for absent values matter more than remarks on present ones.
     noted = [run for run in runs if run.values[metric] is None] or runs
+    uses_validation = len(reported.row.candidates) > 1 or manifest.split == "validation"
     return Cell(
         **_position(reported.row, place),
         split=manifest.split,
@@ -160,7 +167,7 @@ def _cell(reported: Reported, place: dict[str, Any], manifest: Manifest) -> Cell
         missing=len(manifest.seeds) - len(runs),
         undefined=len(runs) - len(values) - statuses["failed"],
         best=False,
-        oracle=len(reported.row.candidates) > 1 and manifest.select.view == "clean",
+        oracle=uses_validation and manifest.select.view == "clean",
         chosen=reported.chosen,
         note=next((run.notes[metric] for run in noted if metric in run.notes), ""),
     )
@@ -187,14 +194,13 @@ def _references_for(reported: Reported, references: list[Reported]) -> Iterator[
             yield reference
 
 
-def _test(reported: Reported, reference: Reported, place: dict[str, Any], dataset: Dataset) -> Test:
+def _test(reported: Reported, reference: Reported, place: dict[str, Any], overlap: float) -> Test:
     ours, theirs = reported.values(place["metric"]), reference.values(place["metric"])
     differences = [value - theirs[seed] for seed, value in ours.items() if seed in theirs]
-    overlap = dataset.n_test / dataset.n_train if dataset.redraws_test else 0.0
     return Test(
         **_position(reported.row, place),
         baseline=reference.row.label,
         **paired_t_test(differences, overlap)._asdict(),
         p_holm=None,
-        corrected=dataset.redraws_test,
+        corrected=overlap > 0,
     )

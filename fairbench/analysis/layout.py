@@ -50,6 +50,7 @@ def mean_grids(comparison: Comparison) -> Iterator[Grid]:
         significant[test.key] = significant.get(test.key, True) and _is_significant(test)
     places = list(product(manifest.scenarios, (each.name for each in manifest.shown_metrics)))
     columns = [Column(scenario_name(scenario, manifest), metric) for scenario, metric in places]
+    scored = "test" if manifest.split == "test" else f"{manifest.select.view} validation"
     for dataset in manifest.datasets:
         lines = []
         for row in _by_backbone(manifest.rows):
@@ -57,9 +58,7 @@ def mean_grids(comparison: Comparison) -> Iterator[Grid]:
             entries = [_mean_entry(cells[key], significant.get(key, False)) for key in keys]
             lines.append(Line(row.backbone, row.name, entries))
         seeds = f"{len(manifest.seeds)} seed{'s' * (len(manifest.seeds) > 1)}"
-        yield Grid(
-            f"{dataset.label}: {manifest.split} rows, mean ± sd over {seeds}", columns, lines
-        )
+        yield Grid(f"{dataset.label}: {scored} rows, mean ± sd over {seeds}", columns, lines)
 
 
 def difference_grids(comparison: Comparison) -> Iterator[Grid]:

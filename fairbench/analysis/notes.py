@@ -8,7 +8,12 @@ from fairbench.suite.schema import Rule
 
 
 def notes(comparison: Comparison) -> list[str]:
-    found = [*_on_tests(comparison), *_on_runs(comparison), *_on_tuning(comparison)]
+    found = [
+        *_on_data(comparison),
+        *_on_tests(comparison),
+        *_on_runs(comparison),
+        *_on_tuning(comparison),
+    ]
     if any(cell.best for cell in comparison.cells):
         found.append("Bold: the backbone's best mean among rows with no collapsed or failed run.")
     found += [
@@ -17,6 +22,15 @@ def notes(comparison: Comparison) -> list[str]:
         if row.needs_test_attributes
     ]
     return list(dict.fromkeys(found))
+
+
+def _on_data(comparison: Comparison) -> Iterator[str]:
+    manifest = comparison.manifest
+    for dataset in manifest.datasets:
+        if unsaid := [each for each in dataset.settings if each not in dataset.label]:
+            yield f"{dataset.label} has {', '.join(unsaid)}."
+    if manifest.split == "validation" and manifest.select.view == "clean":
+        yield "Clean validation rows are an oracle: no real user has them."
 
 
 def _on_tests(comparison: Comparison) -> Iterator[str]:
@@ -37,7 +51,7 @@ def _on_tests(comparison: Comparison) -> Iterator[str]:
     if untested := [row.label for row in comparison.manifest.rows if row.label not in tested]:
         yield f"Not tested, for want of a baseline on their backbone: {', '.join(untested)}."
     for dataset in comparison.manifest.datasets:
-        if dataset.redraws_test:
+        if comparison.manifest.overlap(dataset):
             yield f"Seeds redraw the split of {dataset.label}: p has the Nadeau–Bengio correction."
         else:
             yield f"The test split of {dataset.label} is fixed: p covers training randomness only."

@@ -3,7 +3,8 @@
 import json
 import sys
 from contextlib import suppress
-from typing import Any
+from itertools import islice, product
+from typing import Any, Literal, get_args, get_origin
 
 from rich.console import Console
 from rich.table import Table
@@ -92,27 +93,47 @@ def _needs(entry: Entry) -> str:
 
 
 def _parameters(spec: Spec, registry: Registry) -> Table:
-    by_backbone: dict[str, Params] = {}
-    if "backbone" in spec.params.model_fields:
-        for backbone in registry.of_kind("backbone"):
-            with suppress(ValueError):
-                by_backbone[backbone.spec.name] = spec.params.model_validate(
-                    {"backbone": backbone.spec.name}
-                )
+    fields = spec.params.model_fields
+    # Defaults may follow the backbone and the other parameters that are a choice of words.
+    choices = {
+        name: get_args(field.annotation)
+        for name, field in fields.items()
+        if get_origin(field.annotation) is Literal
+    }
+    if "backbone" in fields:
+        choices["backbone"] = tuple(each.spec.name for each in registry.of_kind("backbone"))
+    cases: list[Params] = []
+    for chosen in islice(product(*choices.values()), 1000):
+        with suppress(ValueError):
+            cases.append(spec.params.model_validate(dict(zip(choices, chosen, strict=True))))
     table = Table("parameter", "default", "meaning", box=None, pad_edge=False)
     table.columns[0].no_wrap = table.columns[1].no_wrap = True
-    for name, field in spec.params.model_fields.items():
-        defaults = {key: _as_yaml(getattr(each, name)) for key, each in by_backbone.items()}
+    for name, field in fields.items():
+        meaning = field.description or ""
         if field.is_required():
             default = "required"
-        elif name == "backbone" or not defaults:
+        elif name in choices or not cases:
             default = _as_yaml(field.get_default(call_default_factory=True))
-        elif len(set(defaults.values())) == 1:
-            default = defaults.popitem()[1]
         else:
-            default = "\n".join(f"{value} ({key})" for key, value in defaults.items())
-        table.add_row(name, default, field.description or "")
+            default = _defaults_by_case(name, cases, list(choices))
+        if name in choices:
+            meaning += f" ({', '.join(map(_as_yaml, choices[name]))})"
+        table.add_row(name, default, meaning.strip())
     return table
+
+
+def _defaults_by_case(name: str, cases: list[Params], keys: list[str]) -> str:
+    def lines(keys: list[str]) -> dict[tuple[str, str], None]:
+        return dict.fromkeys(
+            (_as_yaml(getattr(case, name)), ", ".join(_as_yaml(getattr(case, key)) for key in keys))
+            for case in cases
+        )
+
+    for key in keys:
+        fewer = [each for each in keys if each != key]
+        if len({case for _, case in lines(fewer)}) == len(lines(fewer)):
+            keys = fewer
+    return "\n".join(f"{value} ({case})" if case else value for value, case in lines(keys))
 
 
 def _as_yaml(value: Any) -> str:

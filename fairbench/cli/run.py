@@ -68,9 +68,9 @@ def _resize(seeds: list[int], wanted: int) -> list[int]:
 
 def _complete(plan: Plan, store: Store, hardware: Hardware) -> dict[str, list[str]]:
     ledger = Ledger(plan, store)
+    ledger.catch_up()
     for path in store.set_aside_damaged():
         tell(f"Set the damaged file {path} aside.")
-    ledger.catch_up()
     packs = make_packs(ledger.to_train, plan.sources, hardware.on_gpu)
     tell(_summary(ledger, packs, hardware))
     if packs:
@@ -79,6 +79,8 @@ def _complete(plan: Plan, store: Store, hardware: Hardware) -> dict[str, list[st
         with show_progress(sum(pack.work for pack in packs), runs, ticking) as on_progress:
             train_packs(packs, ledger, hardware, on_progress)
         tell(f"Trained {counted(runs, 'run')} in {time.monotonic() - start:.0f} s.")
+    if log := store.write_tracebacks(sorted(ledger.tracebacks)):
+        tell(f"The tracebacks of failed runs are in {log}.")
     return ledger.problems
 
 

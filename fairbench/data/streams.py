@@ -1,6 +1,7 @@
 """Named random streams."""
 
 import random
+import sys
 
 import numpy as np
 
@@ -10,9 +11,10 @@ def stream(seed: int, name: str) -> np.random.Generator:
     return np.random.Generator(np.random.SFC64([seed, *name.encode()]))
 
 
-def seed_global_generators(seed: int) -> int:
-    """Reset Python's and NumPy's generators, which an earlier run in the process has moved."""
+def seed_global_generators(seed: int) -> None:
+    """Reset the global generators, which an earlier run in the process has moved."""
     drawn = int(stream(seed, "weights").integers(2**32))
     random.seed(drawn)
     np.random.seed(drawn)
-    return drawn
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(drawn)

@@ -23,6 +23,7 @@ class Ledger:
         self.plan, self.store = plan, store
         self.problems: dict[str, list[str]] = {}
         """From each cause of failure to the labels of the runs that met it."""
+        self.tracebacks: set[str] = set()
         self._metric_versions = {metric.name: metric.version for metric in plan.metrics}
         self._stored: set[Key] = set()
         self._outdated_files: list[Path] = []
@@ -31,7 +32,9 @@ class Ledger:
         for run in filter(self._lacks_rows, plan.runs.values()):
             self._waiting.setdefault(run.training.id, []).append(run)
         self._score_files: dict[str, Path] = {}
-        self._survey_scores()
+        self._with_losses: set[str] = set()
+        if self._waiting:
+            self._survey_trainings()
 
     @property
     def to_train(self) -> list[Training]:
@@ -55,24 +58,22 @@ class Ledger:
         self._score_files.clear()
 
     def record(self, outcomes: Sequence[Outcome]) -> None:
-        """Scores go first: should the process die here, the rows can be made from them."""
-        trained = [each for each in outcomes if each.error is None]
-        self.store.append(
-            "scores",
-            [
-                {"training_id": each.training_id, **each.scores, **each.provenance}
-                for each in trained
-            ],
-        )
-        self.store.append(
-            "losses",
-            [
-                {"training_id": each.training_id, "term": term, "by_epoch": by_epoch}
-                for each in trained
-                for term, by_epoch in each.losses.items()
-            ],
-        )
+        """Rows go last: should the process die before, they can be made from the scores."""
+        losses = [
+            {"training_id": each.training_id, "term": term, "by_epoch": by_epoch}
+            for each in outcomes
+            if each.training_id not in self._with_losses
+            for term, by_epoch in each.losses.items()
+        ]
+        scores = [
+            {"training_id": each.training_id, **each.scores, **each.provenance}
+            for each in outcomes
+            if each.error is None
+        ]
+        self.store.append("losses", losses)
+        self.store.append("scores", scores)
         self._add_rows(outcomes)
+        self.tracebacks |= {each.traceback for each in outcomes if each.traceback}
 
     def _add_rows(self, outcomes: Sequence[Outcome]) -> None:
         rows = []
@@ -92,11 +93,12 @@ class Ledger:
             if rows != [row | self._names(row) for row in kept]:
                 self._outdated_files.append(path)
 
-    def _survey_scores(self) -> None:
-        if self._waiting:
-            for path, table in self.store.read("scores", ["training_id"]):
-                needed = filter(self._waiting.__contains__, table["training_id"].to_pylist())
-                self._score_files |= dict.fromkeys(needed, path)
+    def _survey_trainings(self) -> None:
+        for path, table in self.store.read("scores", ["training_id"]):
+            needed = filter(self._waiting.__contains__, table["training_id"].to_pylist())
+            self._score_files |= dict.fromkeys(needed, path)
+        for _, table in self.store.read("losses"):
+            self._with_losses.update(table["training_id"].unique().to_pylist())
 
     def _lacks_rows(self, run: Run) -> bool:
         return any(

@@ -17,3 +17,4 @@ class Outcome:
     losses: Arrays = field(default_factory=dict)
     provenance: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
+    traceback: str = ""

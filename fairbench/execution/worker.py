@@ -11,7 +11,6 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -60,10 +59,10 @@ def _train_apart_on_error(
     except BdbQuit:
         raise KeyboardInterrupt from None
     except (Exception, SystemExit) as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{describe(error)} ({Path(frame.filename).name}:{frame.lineno})"
-    if len(trainings) == 1:
-        return [Outcome(trainings[0].id, error=cause)]
+        if len(trainings) == 1:
+            return [
+                Outcome(trainings[0].id, error=describe(error), traceback=traceback.format_exc())
+            ]
     return [_train_apart_on_error([each], dataset, device, on_progress)[0] for each in trainings]
 
 

@@ -1,6 +1,8 @@
 """Loading a suite's datasets."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -23,6 +25,12 @@ class Source:
     spec: DatasetSpec
     params: dict[str, Any]
     data: Dataset
+
+    @property
+    def settings(self) -> list[str]:
+        """The parameters that differ from their defaults."""
+        fields = self.spec.params.model_fields
+        return spell(self.params, (k for k, v in self.params.items() if v != fields[k].default))
 
     @cached_property
     def id(self) -> str:
@@ -53,7 +61,8 @@ def load_sources(entries: Sequence[DatasetEntry], registry: Registry) -> list[So
 
 def _load(spec: DatasetSpec, params: Params) -> Dataset:
     try:
-        return check_table(spec.load()(params))
+        with redirect_stdout(sys.stderr):
+            return check_table(spec.load()(params))
     except InputError:
         raise
     except Exception as error:

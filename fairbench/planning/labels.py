@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fairbench.planning.methods import Variant
-from fairbench.suite.source import Mistake
 
 
 def spell(values: Mapping[str, Any], keys: Iterable[str]) -> list[str]:
@@ -25,7 +24,7 @@ def differing(settings: Sequence[Mapping[str, Any]], keys: Iterable[str]) -> lis
 
 
 def name_variants(variants: Sequence[Variant]) -> list[str]:
-    """A name for each variant that is unique within its backbone."""
+    """A name for each variant that tells it from the others on its backbone."""
     namesakes: dict[tuple[str, str], list[int]] = {}
     for index, variant in enumerate(variants):
         stem = variant.entry.label or variant.entry.name
@@ -36,22 +35,14 @@ def name_variants(variants: Sequence[Variant]) -> list[str]:
         values = [
             each.candidates[0].values | dict.fromkeys(each.entry.tune, "tuned") for each in group
         ]
-        written = (
-            key
-            for each in group
-            for key in (*each.entry.params, *each.entry.grid, *each.entry.tune)
+        entries = [each.entry for each in group]
+        keys = differing(
+            values, (k for each in entries for k in each.params | each.grid | each.tune)
         )
-        keys = differing(values, written)
-        taken: dict[str, Variant] = {}
-        for index, variant, own in zip(indices, group, values, strict=True):
-            names[index] = " ".join([stem, *spell(own, keys)])
-            twin = taken.setdefault(names[index], variant)
-            if twin is not variant:
-                message = (
-                    f"this gives the row '{names[index]}', as methods[{twin.position}] does. "
-                    "Remove one, or give it a label."
-                )
-                raise Mistake(("methods", variant.position), message)
+        for index, entry, own in zip(indices, entries, values, strict=True):
+            tuned = [f"tuned:{key}" for key in keys if key in entry.tune]
+            fixed = spell(own, (key for key in keys if key not in entry.tune))
+            names[index] = " ".join([stem, *fixed, *tuned])
     return [names[index] for index in range(len(variants))]
 
 

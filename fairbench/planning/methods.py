@@ -68,7 +68,8 @@ def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Varian
                 raise Mistake([key], unknown(f"{method.name} parameter", key, accepted))
     except Mistake as mistake:
         holders = [name for name, keys in sections.items() if set(mistake.place[:1]) & set(keys)]
-        raise Mistake((*holders, *mistake.place), str(mistake)) from None
+        # Below the key, positions count within one value rather than within the list of values.
+        raise Mistake((*holders, *mistake.place[:1]), str(mistake)) from None
     # A grid over one backbone's own parameter repeats the settings of the other backbones.
     distinct = {frozenset(each.id for each in row): _distinct(row) for row in rows}
     return [Variant(position, entry, candidates) for candidates in distinct.values()]

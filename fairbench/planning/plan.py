@@ -16,7 +16,7 @@ from fairbench.planning.methods import Setting, Variant, expand
 from fairbench.plugin import MetricSpec
 from fairbench.registry import Registry
 from fairbench.results import manifest
-from fairbench.suite.schema import MAX_RUNS, Suite
+from fairbench.suite.schema import MAX_RUNS, Rule, Suite
 from fairbench.suite.source import Mistake, at
 
 
@@ -118,26 +118,49 @@ def _find_metrics(suite: Suite, registry: Registry) -> list[MetricSpec]:
     for position, name in enumerate(suite.metrics):
         with at("metrics", position):
             found[name] = registry.get(MetricSpec, name)
+    with at("select"):
+        shared = _metrics_of(suite.select, registry)
     for position, entry in enumerate(suite.methods):
-        place = ("methods", position) if entry.select else ()
-        needed = (entry.select or suite.select).metrics if entry.tune else []
-        for key, name in zip(("metric", "gap"), needed, strict=False):
-            with at(*place, "select", key):
-                found[name] = registry.get(MetricSpec, name)
-                if found[name].better is None:
-                    raise InputError(f"{name} is neither better high nor low. Choose another.")
+        with at("methods", position, "select"):
+            needed = _metrics_of(entry.select, registry) if entry.select else shared
+        if entry.tune:
+            found |= {metric.name: metric for metric in needed}
     return list(found.values())
+
+
+def _metrics_of(rule: Rule, registry: Registry) -> list[MetricSpec]:
+    metrics = []
+    for key, name in zip(("metric", "gap"), rule.metrics, strict=False):
+        with at(key):
+            metrics.append(registry.get(MetricSpec, name))
+            if metrics[-1].better is None:
+                raise InputError(f"{name} is neither better high nor low. Choose another.")
+    low, high = metrics[-1].bounds
+    if rule.budget is not None and not low <= rule.budget <= high:
+        raise Mistake(
+            ["budget"], f"{rule.gap} lies from {low:g} to {high:g}. Choose a budget between."
+        )
+    return metrics
 
 
 def _rows(variants: list[Variant], suite: Suite) -> list[manifest.Row]:
     several_backbones = len({each.candidates[0].backbone_name for each in variants} - {""}) > 1
-    rows = []
+    rows: list[manifest.Row] = []
+    taken: dict[str, Variant] = {}
     for variant, name in zip(variants, name_variants(variants), strict=True):
         first = variant.candidates[0]
+        label = full_label(name, first.backbone_name, several_backbones)
+        twin = taken.setdefault(label, variant)
+        if twin is not variant:
+            raise Mistake(
+                ("methods", variant.position),
+                f"this gives the row '{label}', as methods[{twin.position}] does. "
+                "Remove one, or give it a label of its own.",
+            )
         rows.append(
             manifest.Row(
                 name=name,
-                label=full_label(name, first.backbone_name, several_backbones),
+                label=label,
                 method=first.method.name,
                 backbone=first.backbone_name,
                 default_baseline=first.method.baseline,
@@ -184,7 +207,9 @@ def _describe(source: Source) -> manifest.Dataset:
     return manifest.Dataset(
         id=source.id,
         label=source.label,
+        settings=source.settings,
         redraws_test=data.redraws_test,
         n_train=data.n_train,
+        n_validation=data.n_validation,
         n_test=data.n_test,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from pkgutil import resolve_name
 from typing import Any, Literal
 
@@ -68,3 +69,4 @@ class MetricSpec(Spec):
     """A function from `Predictions` to a number or a `Score`. It may raise `Undefined`."""
 
     better: Literal["higher", "lower"] | None = None
+    bounds: tuple[float, float] = (-inf, inf)

@@ -14,8 +14,10 @@ FORMAT_VERSION = 1
 class Dataset(BaseModel):
     id: str
     label: str
+    settings: list[str]
     redraws_test: bool
     n_train: int
+    n_validation: int
     n_test: int
 
 
@@ -60,6 +62,12 @@ class Manifest(BaseModel):
     @property
     def shown_metrics(self) -> list[Metric]:
         return [metric for metric in self.metrics if metric.shown]
+
+    def overlap(self, dataset: Dataset) -> float:
+        """Scored rows over training rows if each seed draws its own, and otherwise 0."""
+        if self.split == "validation":
+            return dataset.n_validation / dataset.n_train
+        return dataset.n_test / dataset.n_train if dataset.redraws_test else 0.0
 
     def baselines(self, wanted: str | None) -> list[Row]:
         """The row to test against in each backbone that has one."""

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -115,6 +115,15 @@ class Store:
         content = pa.Table.from_pylist(rows, SCHEMAS[path.parent.name])
         options = {"compression": "zstd", "write_page_checksum": True}
         _write_atomically(path, lambda file: pq.write_table(content, file, **options))
+
+    def write_tracebacks(self, tracebacks: Iterable[str]) -> Path | None:
+        """Replace the log of what this command's failed runs raised."""
+        path, text = self.folder / "fairbench-errors.log", "\n".join(tracebacks)
+        if not text:
+            path.unlink(missing_ok=True)
+            return None
+        _write_atomically(path, lambda file: file.write(text.encode(errors="replace")))
+        return path
 
     def write_manifest(self, manifest: Manifest) -> None:
         text = manifest.model_dump_json(indent=1).encode()

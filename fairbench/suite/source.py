@@ -65,7 +65,7 @@ class SuiteFile:
         node = YAML(typ="safe", pure=True).compose(self._text)
         line, keys = 0, ""
         for step in place:
-            if isinstance(node, SequenceNode) and isinstance(step, int):
+            if isinstance(node, SequenceNode) and step in range(len(node.value)):
                 node = node.value[step]
                 line, keys = node.start_mark.line, f"{keys}[{step}]"
             elif isinstance(node, MappingNode):
@@ -96,7 +96,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     place, given = error["loc"], error["input"]
     match error["type"]:
         case "extra_forbidden":
-            return unknown("key", place[-1], _model_at(model, place[:-1]).model_fields)
+            return _explain_key(str(place[-1]), _model_at(model, place[:-1]))
         case "missing":
             return f"the key '{place[-1]}' is missing. Add it."
         case "literal_error":
@@ -114,6 +114,16 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
         return f"{message} Lists of settings go under grid or tune."
     if {"attribute_ratio", "label_bias"} & set(place):
         return f"{message} Write a share: 0.1 for 10%."
+    return message
+
+
+def _explain_key(key: str, section: type[BaseModel]) -> str:
+    for name in section.model_fields:
+        if key in _model_at(section, [name]).model_fields:
+            return f"'{key}' does not belong here. Move it under '{name}'."
+    message = unknown("key", key, section.model_fields)
+    if "params" in section.model_fields and "Did you mean" not in message:
+        return f"{message} Parameters go under 'params'."
     return message
 
 

@@ -46,7 +46,7 @@ def train(
 ) -> list[Trained]:
     """Train runs whose setups differ only in per-run weights, stacking as many as can be."""
     with _one_thread():
-        runs = [(setup, objective.prepare(setup, data, device)) for setup, data in runs]
+        runs = [(setup, _prepare(objective, setup, data, device)) for setup, data in runs]
         stacks: dict[object, list[int]] = {}
         for index, (setup, data) in enumerate(runs):
             stacks.setdefault(data.x.shape if _can_share(setup, data) else index, []).append(index)
@@ -63,9 +63,16 @@ def build(objective: type[Objective], setup: Setup, data: TrainingData) -> Objec
     shared = setup.params.model_copy()
     for name in shared.per_run_names():
         del vars(shared)[name]
-    torch.manual_seed(seed_global_generators(data.seed))
+    seed_global_generators(data.seed)
     n_rows, n_features = data.x.shape
     return objective(replace(setup, params=shared, n_rows=n_rows, n_features=n_features))
+
+
+def _prepare(
+    objective: type[Objective], setup: Setup, data: TrainingData, device: str
+) -> TrainingData:
+    seed_global_generators(data.seed)
+    return objective.prepare(setup, data, device)
 
 
 def _can_share(setup: Setup, data: TrainingData) -> bool:

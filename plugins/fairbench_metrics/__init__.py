@@ -13,7 +13,9 @@ def _metric(
     target: str, better: Literal["higher", "lower"] | None, summary: str, citation: str = ""
 ) -> MetricSpec:
     name = target.partition(":")[2]
-    return MetricSpec(name, f"{__name__}.{target}", summary, citation=citation, better=better)
+    return MetricSpec(
+        name, f"{__name__}.{target}", summary, citation=citation, better=better, bounds=(0, 1)
+    )
 
 
 @hookimpl

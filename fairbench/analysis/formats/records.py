@@ -23,13 +23,14 @@ def as_csv(comparison: Comparison) -> str:
         tests.setdefault(test.key, []).append(test)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_CELL + _TEST)
+    writer.writerow([*_CELL, *_TEST, "test_note"])
     for cell in comparison.cells:
         own = [_inert(getattr(cell, name)) for name in _CELL]
         beside = [
-            [_inert(getattr(test, name)) for name in _TEST] for test in tests.get(cell.key, [])
+            [_inert(getattr(test, name)) for name in (*_TEST, "note")]
+            for test in tests.get(cell.key, [])
         ]
-        writer.writerows(own + each for each in beside or [[None] * len(_TEST)])
+        writer.writerows(own + each for each in beside or [[None] * (len(_TEST) + 1)])
     return text.getvalue()
 
 
