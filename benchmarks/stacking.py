@@ -22,7 +22,7 @@ from plain_al import PlainAl, train_plain
 
 
 def main(
-    runs: int = 10, epochs: int = 2, hidden: int = 256, batch_size: int = 256, repeats: int = 3
+    runs: int = 10, epochs: int = 6, hidden: int = 256, batch_size: int = 256, repeats: int = 3
 ):
     torch.set_num_threads(1)
     dataset = check_table(adult.load(AdultParams()))
