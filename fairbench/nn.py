@@ -1,6 +1,7 @@
 """The public API for torch objectives and backbones."""
 
-from torch import Tensor
+from torch import Tensor, nn
+from torch.func import functional_call
 
 from fairbench.training.loop import Trained, train
 from fairbench.training.noise import Dropout, normal_like
@@ -14,6 +15,7 @@ __all__ = [
     "Setup",
     "Terms",
     "Trained",
+    "call_frozen",
     "masked_mean",
     "normal_like",
     "reverse_gradient",
@@ -24,6 +26,13 @@ __all__ = [
 def reverse_gradient(x: Tensor, weight: Tensor | float) -> Tensor:
     """The identity, whose gradient is multiplied by `-weight`. It works under `vmap`."""
     return x.detach().lerp(x, -weight)
+
+
+def call_frozen(module: nn.Module, x: Tensor) -> Tensor:
+    """`module(x)`, with a gradient for `x` and none for the module's weights."""
+    frozen = {name: each.detach() for name, each in module.named_parameters()}
+    out: Tensor = functional_call(module, frozen, (x,))
+    return out
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:

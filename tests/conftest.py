@@ -10,9 +10,16 @@ from hypothesis import settings
 from typer.testing import CliRunner
 
 from fairbench.cli.app import app
+from fairbench.data.files import StoredFile
+from fairbench.plugin import DatasetSpec
+from fairbench.registry import Registry
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# No test may try a dataset's real address.
+os.environ["FAIRBENCH_OFFLINE"] = "1"
+if store := os.environ.get("FAIRBENCH_DATA"):
+    os.environ["FAIRBENCH_DATA"] = str(Path(store).expanduser().resolve())
 
 
 class Workspace:
@@ -58,6 +65,19 @@ class Workspace:
         lines = self.log.read_text().splitlines()
         self.log.write_text("")
         return [line.split(maxsplit=3) for line in lines]
+
+
+@pytest.fixture
+def stored():
+    """Skips the test unless the dataset store holds the named datasets."""
+
+    def require(*names):
+        for name in names:
+            spec = Registry.installed().get(DatasetSpec, name)
+            if spec.file and StoredFile(spec, spec.file).state != "stored":
+                pytest.skip(f"{name} is not in the dataset store; see 'fairbench data list'")
+
+    return require
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import torch
 
@@ -14,6 +15,8 @@ from toy import ToyParams, toy_table
 REGISTRY = Registry.installed()
 METHODS = ["erm", "al", "dal", "st", "semi-fairvae"]
 BACKBONES = ["lr", "dnn", "fm"]
+AUTOENCODERS = ["vae", "fvae", "ffvae", "dbrf"]
+MODELS = [*product(METHODS, BACKBONES), *product(AUTOENCODERS, [None])]
 
 
 def toy_dataset(groups=2, redraw=False, **changes):
@@ -28,6 +31,7 @@ def setting(method, **params):
     small = {"hidden": 7, "epochs": 2, "batch_size": 32}
     if method == "st":
         small["predictor_steps"] = 20
+    params = {key: value for key, value in params.items() if value is not None}
     [variant] = expand(0, MethodEntry(name=method, params=small | params), REGISTRY)
     return variant.candidates[0]
 

@@ -7,6 +7,8 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from helpers import toy_dataset
+
 CUTS = [
     {"name": "rule", "label": name, "params": {"cut": cut}}
     for name, cut in [("a", 0), ("b", 0.4), ("c", 0.8)]
@@ -204,3 +206,37 @@ def test_a_damaged_file_is_named_and_the_rest_are_read(workspace):
     damaged.write_bytes(b"not parquet")
     assert str(damaged) in workspace.cli("compare").stderr
     assert sorted(cell["n"] for cell in workspace.compare()["cells"]) == [0] * 4 + [3] * 8
+
+
+def test_ten_flip_rates_fit_80_columns_with_their_marks(workspace):
+    told = {"name": "rule", "label": "told", "from_label_bias": {0.35: {"cut": 50}}}
+    others = [
+        {"name": "rule", "label": name, "params": {"noise": 1 + i}} for i, name in enumerate("de")
+    ]
+    rates = [round(0.05 * step, 2) for step in range(10)]
+    methods = [*CUTS[1:], *others, told, "peek"]
+    workspace.run(scenario={"label_bias": rates}, methods=methods, baseline="b", metrics=["dp_gap"])
+    result = workspace.cli("compare")
+    lines = result.stdout.splitlines()
+    assert len(lines) < 30
+    assert max(map(len, lines)) <= 80
+    assert ["bias", "b", "c", "d", "e", "told°", "peek§"] in [line.split() for line in lines]
+    assert "° told is an oracle: it is told the flip rate (cut=50 from 0.35)" in prose(result)
+    assert "collapsed: 3 at 0.35, 3 at 0.4, 3 at 0.45" in prose(result)
+    assert "95% interval" in workspace.cli("compare", "--tests").stdout
+
+    data = toy_dataset()
+    shares = [data.label[data.test & (data.attribute == group)].mean() for group in (0, 1)]
+    assert f"The clean labels have dp_gap {shares[1] - shares[0]:.3f}" in prose(result)
+    cell = find(workspace.compare()["cells"], label="told", label_bias=0.1)
+    assert (cell["oracle"], cell["clean_labels"]) == (True, pytest.approx(shares[1] - shares[0]))
+
+
+def test_one_choice_can_serve_all_scenarios(workspace):
+    select = {"rule": "best", "across_seeds": True, "across_scenarios": True}
+    workspace.run(scenario={"label_bias": [0, 0.45]}, methods=TUNED, select=select)
+    rows = workspace.table().query("split == 'validation' and metric == 'accuracy'")
+    best = rows.groupby("label").value.mean().idxmax()
+    assert {f"rule {cell['chosen'].split(';')[0]}" for cell in workspace.compare()["cells"]} == {
+        best
+    }

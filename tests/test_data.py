@@ -97,8 +97,9 @@ def test_training_data_cannot_reach_the_truth():
         "attribute",
         "n_groups",
         "seed",
+        "traits",
     ]
-    for array in (data.x, data.y, data.attribute):
+    for array in (data.x, data.y, data.attribute, data.traits):
         assert array.base is None
         assert not array.flags.writeable
 

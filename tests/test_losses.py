@@ -1,5 +1,6 @@
 """Each term against its equation, worked row by row in NumPy from the model's own weights."""
 
+from functools import partial
 from math import log
 
 import numpy as np
@@ -7,18 +8,14 @@ import pytest
 import torch
 from scipy.special import expit, softmax
 
-from fairbench.nn import Batch, masked_mean, reverse_gradient
-from fairbench.plugin import UNKNOWN, TrainingData
-from fairbench.training.loop import build
-from fairbench.training.noise import noise_from
+import worked
+from fairbench.nn import masked_mean, reverse_gradient
+from fairbench.plugin import UNKNOWN
 from fairbench_methods import losses
 from fairbench_methods.backbones.fm import Interactions
-from helpers import run_of
+from worked import EPSILON, KNOWN, K, X, Y, Z, affine, array, reached_by
 
-X = np.random.default_rng(0).normal(size=(6, 4)).astype(np.float32)
-Y = np.array([1, 0, 1, 1, 0, 0])
-Z = np.array([0, UNKNOWN, 2, UNKNOWN, UNKNOWN, 1])
-KNOWN, K, EPSILON = Z != UNKNOWN, 3, 0.7
+forward = partial(worked.forward, backbone="lr")
 PRINTED = {
     "centre_aware": False,
     "normalise_adversary": False,
@@ -27,28 +24,6 @@ PRINTED = {
     "adversary_decay": 0,
 }
 UNIT_WEIGHTS = {"orthogonality_weight": 1, "adversary_decay": 1}
-
-
-def forward(method, attribute=Z, **params):
-    data = TrainingData(X, Y, attribute, K, seed=0)
-    objective, (setup, _) = run_of(method, data, backbone="lr", dropout=0, **params)
-    model = build(objective, setup, data)
-    one_hot = torch.tensor(attribute[:, None] == np.arange(K)).float()
-    weights = {
-        name: torch.tensor(getattr(setup.params, name)) for name in setup.params.per_run_names()
-    }
-    y = torch.tensor(Y).float()
-    batch = Batch(torch.tensor(X), y, one_hot, one_hot.sum(1), torch.arange(6), weights)
-    with noise_from(lambda request: torch.full(request.shape, EPSILON)):
-        return model, model(batch)
-
-
-def array(tensor):
-    return tensor.detach().double().numpy()
-
-
-def affine(layer, x):
-    return x @ array(layer.weight).T + array(layer.bias)
 
 
 def task_loss(model, representation):
@@ -136,9 +111,7 @@ def test_a_weight_scales_its_own_term(term):
 )
 def test_which_parts_each_term_updates(term, reached):
     model, terms = forward("semi-fairvae")
-    terms[term].backward()
-    moved = [name for name, each in model.named_parameters() if each.grad is not None]
-    assert {name.partition(".")[0] for name in moved} == reached
+    assert reached_by(terms[term], model) == reached
 
 
 def test_the_tower_ascends_lambda_times_what_the_discriminator_descends():

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as sklearn
 
-from fairbench.execution.scoring import is_collapsed, measure
+from fairbench.data.measuring import is_collapsed, measure
 from fairbench.plugin import UNKNOWN, MetricSpec, Predictions
 from helpers import REGISTRY
 

@@ -63,6 +63,12 @@ def plan_of(path):
         ("seeds: 2", "attribute_ratio: 1", ":2: attribute_ratio", "Move it under 'scenario'"),
         ("- erm", "- {name: erm, backbone: lr}", ":7: methods[0].backbone", "under 'params'"),
         ("- erm", "- {name: rule, label: al/lr}", ":8: methods[1]", "as methods[0] does"),
+        (
+            "    tune:",
+            "    from_label_bias: {0.3: {epoch: 2}}\n    tune:",
+            ":12: methods[1].from_label_bias.0.3.epoch",
+            "mean 'epochs'?",
+        ),
         ("seeds: 2", "name: again", ":2: invalid YAML", "duplicate key"),
         ("  - erm", "\t- erm", ":7: invalid YAML", "not tabs"),
         ("- erm", "- !!python/name:os.system", ":7: invalid YAML", "constructor"),

@@ -15,12 +15,23 @@ from fairbench.nn import Batch, Dropout, Objective, Setup, train
 from fairbench.plugin import UNKNOWN, TrainingParams, Weight
 from fairbench.training import loop
 from fairbench.training.noise import Request, draw, noise_from
-from helpers import BACKBONES, METHODS, run_of, toy_dataset, training_data, weights_of
+from helpers import (
+    AUTOENCODERS,
+    BACKBONES,
+    METHODS,
+    MODELS,
+    run_of,
+    toy_dataset,
+    training_data,
+    weights_of,
+)
 from plain_al import PlainAl, train_plain
 
 
 def first_rows(data, n):
-    return replace(data, x=data.x[:n], y=data.y[:n], attribute=data.attribute[:n])
+    return replace(
+        data, x=data.x[:n], y=data.y[:n], attribute=data.attribute[:n], traits=data.traits[:n]
+    )
 
 
 def batches_of(data, size):
@@ -37,8 +48,11 @@ def train_unstacked(objective, setup, data):
     weights = {name: torch.tensor(getattr(params, name)) for name in params.per_run_names()}
     x, y = torch.tensor(data.x), torch.tensor(data.y).float()
     one_hot = torch.tensor(data.attribute[:, None] == np.arange(data.n_groups)).float()
+    traits = torch.tensor(data.traits)
     for rows in batches:
-        batch = Batch(x[rows], y[rows], one_hot[rows], one_hot[rows].sum(1), rows, weights)
+        batch = Batch(
+            x[rows], y[rows], one_hot[rows], one_hot[rows].sum(1), traits[rows], rows, weights
+        )
         with noise_from(lambda request: draw(request, noise, "cpu")[0]):
             optimiser.zero_grad()
             sum(model(batch).values()).backward()
@@ -47,8 +61,7 @@ def train_unstacked(objective, setup, data):
     return model
 
 
-@pytest.mark.parametrize("backbone", BACKBONES)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("method", "backbone"), MODELS)
 def test_a_stacked_run_follows_the_plain_module_over_ten_steps(method, backbone):
     data = [first_rows(training_data(seed, groups=3), 320) for seed in range(3)]
     objectives, runs = zip(
@@ -71,8 +84,7 @@ def test_the_benchmark_s_plain_loop_does_the_same_work():
     torch.testing.assert_close(ours, weights_of(plain), atol=2e-5, rtol=0)
 
 
-@pytest.mark.parametrize("backbone", BACKBONES)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("method", "backbone"), MODELS)
 @settings(max_examples=2)
 @given(hidden=st.integers(3, 40), batch_size=st.sampled_from([96, 64, 50]), mates=st.integers(2, 5))
 def test_a_run_is_the_same_to_the_bit_in_any_pack(method, backbone, hidden, batch_size, mates):
@@ -80,7 +92,7 @@ def test_a_run_is_the_same_to_the_bit_in_any_pack(method, backbone, hidden, batc
     objective, run = run_of(method, training_data(), **shape)
     others = []
     for seed in range(1, mates):
-        weight = {} if method == "erm" else {"adversarial_weight": seed}
+        weight = dict.fromkeys(run[0].params.per_run_names()[:1], seed)
         others.append(run_of(method, training_data(seed, 0.1 * seed), **shape, **weight)[1])
     alone = weights_of(train(objective, [run])[0].model)
     assert torch.equal(alone, weights_of(train(objective, [run, *others])[0].model))
@@ -97,7 +109,7 @@ def test_tracing_changes_no_bit(backbone, monkeypatch):
     np.testing.assert_equal(eager.losses, traced.losses)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", METHODS + AUTOENCODERS)
 def test_nothing_unobserved_reaches_a_weight(method):
     dataset, scenario = toy_dataset(), Scenario(attribute_ratio=0.3, label_bias=1)
     split = split_rows(dataset, 0)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,8 @@ class Cell(Position):
     undefined: int
     best: bool
     oracle: bool
+    needs_test_attributes: bool
+    clean_labels: float | None
     chosen: str
     note: str
 
@@ -90,17 +92,19 @@ def compare(store: Store, baseline: str | None = None) -> Comparison:
     measurements = read_measurements(store, manifest)
     cells: list[Cell] = []
     tests: list[Test] = []
+    # With one backbone or none, every row is of one family.
+    named = {row.backbone for row in manifest.rows} - {""}
     for dataset, scenario in product(manifest.datasets, manifest.scenarios):
         backbones: dict[str, list[Reported]] = {}
         references = []
         for row in manifest.rows:
             reported = _report(row, dataset, scenario, measurements, manifest)
-            backbones.setdefault(row.backbone, []).append(reported)
+            backbones.setdefault(row.backbone if len(named) > 1 else "", []).append(reported)
             if row in baselines:
                 references.append(reported)
         for family, metric in product(backbones.values(), manifest.shown_metrics):
             place = {"dataset": dataset.label, **scenario._asdict(), "metric": metric.name}
-            cells += _mark_best([_cell(each, place, manifest) for each in family], metric)
+            cells += _mark_best([_cell(each, place, dataset, manifest) for each in family], metric)
             raw = [
                 _test(each, reference, place, manifest.overlap(dataset))
                 for each in family
@@ -118,19 +122,26 @@ def _report(
     measurements: dict[Where, BySeed],
     manifest: Manifest,
 ) -> Reported:
-    def runs(setting_id: str, split: str) -> BySeed:
-        return measurements.get(Where(dataset.id, scenario, setting_id, split), {})
+    def runs(candidate: str, split: str, within: Scenario = scenario) -> BySeed:
+        return measurements.get(
+            Where(dataset.id, within, row.setting_at(candidate, within), split), {}
+        )
 
     if len(row.candidates) == 1:
         [only] = row.candidates
         return Reported(row, dict(sorted(runs(only, manifest.split).items())), "")
-    validation = {each: runs(each, "validation") for each in row.candidates}
+    scenarios = manifest.scenarios if manifest.select.across_scenarios else [scenario]
+    validation = {
+        each: [runs(each, "validation", within) for within in scenarios] for each in row.candidates
+    }
     choices = choose(validation, row.rule, manifest)
     counts = Counter(row.candidates[each.setting_id] for each in choices.values())
     chosen = [name if len(counts) == 1 else f"{name} (×{n})" for name, n in counts.most_common()]
     if misses := sum(not each.meets_rule for each in choices.values()):
         chosen.append(f"no candidate met the rule in {misses} of {len(choices)} seeds")
-    statuses = Counter(run.status for by_seed in validation.values() for run in by_seed.values())
+    statuses = Counter(
+        run.status for by_seed in chain(*validation.values()) for run in by_seed.values()
+    )
     chosen += [
         f"{statuses[status]} of {statuses.total()} candidate runs {status}"
         for status in ("failed", "collapsed")
@@ -148,7 +159,7 @@ def _position(row: Row, place: dict[str, Any]) -> dict[str, Any]:
     return place | {"label": row.label, "method": row.method, "backbone": row.backbone}
 
 
-def _cell(reported: Reported, place: dict[str, Any], manifest: Manifest) -> Cell:
+def _cell(reported: Reported, place: dict[str, Any], dataset: Dataset, manifest: Manifest) -> Cell:
     metric = place["metric"]
     values = list(reported.values(metric).values())
     runs = [run for run in reported.runs.values() if metric in run.values]
@@ -167,7 +178,9 @@ def _cell(reported: Reported, place: dict[str, Any], manifest: Manifest) -> Cell
         missing=len(manifest.seeds) - len(runs),
         undefined=len(runs) - len(values) - statuses["failed"],
         best=False,
-        oracle=uses_validation and manifest.select.view == "clean",
+        oracle=bool(reported.row.oracle) or (uses_validation and manifest.select.view == "clean"),
+        needs_test_attributes=reported.row.needs_test_attributes,
+        clean_labels=dataset.clean_labels.get(metric),
         chosen=reported.chosen,
         note=next((run.notes[metric] for run in noted if metric in run.notes), ""),
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fairbench.analysis.comparison import Cell, Comparison, Test
 from fairbench.data.scenario import Scenario
-from fairbench.results.manifest import Manifest, Row
+from fairbench.results.manifest import Dataset, Manifest, Row
 
 SIGNIFICANCE = 0.05
 
@@ -32,33 +32,92 @@ class Grid(NamedTuple):
     title: str
     columns: list[Column]
     lines: list[Line]
+    corner: str = "method"
+
+
+Entries = dict[tuple[str, Scenario, str, str], Entry]
 
 
 def scenario_name(scenario: Scenario, manifest: Manifest) -> str:
-    name = f"{100 * scenario.attribute_ratio:.6g}% of attributes"
+    name = ratio_name(scenario.attribute_ratio)
     if any(each.label_bias for each in manifest.scenarios):
         name += f", label bias {scenario.label_bias:g}"
     return name
 
 
+def is_sweep(manifest: Manifest) -> bool:
+    """Whether there are too many flip rates to stand side by side."""
+    return len({each.label_bias for each in manifest.scenarios}) > 3
+
+
 def mean_grids(comparison: Comparison) -> Iterator[Grid]:
-    """For each dataset: methods by backbone down the side, metrics by scenario across the top."""
     manifest = comparison.manifest
-    cells = {cell.key: cell for cell in comparison.cells}
     significant: dict[object, bool] = {}
     for test in comparison.tests:
         significant[test.key] = significant.get(test.key, True) and _is_significant(test)
-    places = list(product(manifest.scenarios, (each.name for each in manifest.shown_metrics)))
-    columns = [Column(scenario_name(scenario, manifest), metric) for scenario, metric in places]
+    entries = {
+        cell.key: _mean_entry(cell, significant.get(cell.key, False), is_sweep(manifest))
+        for cell in comparison.cells
+    }
     scored = "test" if manifest.split == "test" else f"{manifest.select.view} validation"
+    seeds = f"{len(manifest.seeds)} seed{'s' * (len(manifest.seeds) > 1)}"
+    caption = f"{scored} rows, mean ± sd over {seeds}"
     for dataset in manifest.datasets:
-        lines = []
-        for row in _by_backbone(manifest.rows):
-            keys = [(dataset.label, scenario, row.label, metric) for scenario, metric in places]
-            entries = [_mean_entry(cells[key], significant.get(key, False)) for key in keys]
-            lines.append(Line(row.backbone, row.name, entries))
-        seeds = f"{len(manifest.seeds)} seed{'s' * (len(manifest.seeds) > 1)}"
-        yield Grid(f"{dataset.label}: {scored} rows, mean ± sd over {seeds}", columns, lines)
+        if is_sweep(manifest):
+            yield from _flip_rates_down(dataset, entries, manifest, caption)
+        else:
+            yield _methods_down(dataset, entries, manifest, caption)
+
+
+def _methods_down(dataset: Dataset, entries: Entries, manifest: Manifest, caption: str) -> Grid:
+    """Methods by backbone down the side, and metrics by scenario across the top."""
+    metrics = [each.name for each in manifest.shown_metrics]
+    places = list(product(manifest.scenarios, metrics))
+    columns = [Column(scenario_name(scenario, manifest), metric) for scenario, metric in places]
+    lines = [
+        Line(
+            row.backbone,
+            row.name + _row_marks(row),
+            [entries[dataset.label, scenario, row.label, metric] for scenario, metric in places],
+        )
+        for row in _by_backbone(manifest.rows)
+    ]
+    return Grid(f"{dataset.label}: {caption}{_clean_labels(dataset, metrics)}", columns, lines)
+
+
+def _flip_rates_down(
+    dataset: Dataset, entries: Entries, manifest: Manifest, caption: str
+) -> Iterator[Grid]:
+    """For each attribute ratio and metric: flip rates down the side, and methods across the top."""
+    rows = _by_backbone(manifest.rows)
+    columns = [Column("", row.label + _row_marks(row)) for row in rows]
+    ratios = dict.fromkeys(each.attribute_ratio for each in manifest.scenarios)
+    for ratio, metric in product(ratios, (each.name for each in manifest.shown_metrics)):
+        lines = [
+            Line(
+                "",
+                f"{scenario.label_bias:g}",
+                [entries[dataset.label, scenario, row.label, metric] for row in rows],
+            )
+            for scenario in manifest.scenarios
+            if scenario.attribute_ratio == ratio
+        ]
+        subject = [dataset.label, *[ratio_name(ratio)] * (list(ratios) != [1])]
+        title = f"{', '.join(subject)}: {metric} on {caption}{_clean_labels(dataset, [metric])}"
+        yield Grid(title, columns, lines, corner="bias")
+
+
+def ratio_name(ratio: float) -> str:
+    return f"{100 * ratio:.6g}% of attributes"
+
+
+def _row_marks(row: Row) -> str:
+    return "°" * bool(row.oracle) + "§" * row.needs_test_attributes
+
+
+def _clean_labels(dataset: Dataset, metrics: list[str]) -> str:
+    values = [f"{k} {value:.3f}" for k, value in dataset.clean_labels.items() if k in metrics]
+    return f". The clean labels have {', '.join(values)}" if values else ""
 
 
 def difference_grids(comparison: Comparison) -> Iterator[Grid]:
@@ -91,13 +150,17 @@ def _is_significant(test: Test) -> bool:
     return test.p_holm is not None and test.p_holm < SIGNIFICANCE
 
 
-def _mean_entry(cell: Cell, significant: bool) -> Entry:
+def _mean_entry(cell: Cell, significant: bool, narrow: bool) -> Entry:
     if cell.mean is None:
         return Entry("failed" if cell.failed else "undefined" if cell.undefined else "not run")
-    spread = "" if cell.sd is None else f" ± {cell.sd:.4f}"
+    numbers = [each for each in (cell.mean, cell.sd) if each is not None]
+    if narrow:
+        text = "±".join(f"{each:.3f}".removeprefix("0") for each in numbers)
+    else:
+        text = " ± ".join(f"{each:.4f}" for each in numbers)
     mark = "*" * significant + "†" * bool(cell.collapsed)
     mark += "‡" * bool(cell.failed or cell.missing or cell.undefined)
-    return Entry(f"{cell.mean:.4f}{spread}", mark, cell.best)
+    return Entry(text, mark, cell.best)
 
 
 def _test_entries(test: Test) -> list[Entry]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fairbench.analysis.comparison import Cell, Comparison
-from fairbench.analysis.layout import SIGNIFICANCE, scenario_name
+from fairbench.analysis.layout import SIGNIFICANCE, is_sweep, ratio_name, scenario_name
 from fairbench.suite.schema import Rule
 
 
@@ -11,16 +11,19 @@ def notes(comparison: Comparison) -> list[str]:
     found = [
         *_on_data(comparison),
         *_on_tests(comparison),
+        *_on_collapses(comparison),
         *_on_runs(comparison),
         *_on_tuning(comparison),
     ]
     if any(cell.best for cell in comparison.cells):
-        found.append("Bold: the backbone's best mean among rows with no collapsed or failed run.")
-    found += [
-        f"{row.label} needs the attribute at test time."
-        for row in comparison.manifest.rows
-        if row.needs_test_attributes
-    ]
+        found.append(
+            "Bold: the best mean within a backbone, of those with no collapsed or failed run."
+        )
+    for row in comparison.manifest.rows:
+        if row.oracle:
+            found.append(f"° {row.label} is an oracle: it is told the flip rate ({row.oracle}).")
+        if row.needs_test_attributes:
+            found.append(f"§ {row.label} needs the attribute at test time.")
     return list(dict.fromkeys(found))
 
 
@@ -50,11 +53,28 @@ def _on_tests(comparison: Comparison) -> Iterator[str]:
     tested = {test.label for test in comparison.tests} | {row.label for row in comparison.baselines}
     if untested := [row.label for row in comparison.manifest.rows if row.label not in tested]:
         yield f"Not tested, for want of a baseline on their backbone: {', '.join(untested)}."
-    for dataset in comparison.manifest.datasets:
-        if comparison.manifest.overlap(dataset):
-            yield f"Seeds redraw the split of {dataset.label}: p has the Nadeau–Bengio correction."
+    manifest = comparison.manifest
+    if redrawn := ", ".join(each.label for each in manifest.datasets if manifest.overlap(each)):
+        yield f"Seeds redraw the split of {redrawn}: p has the Nadeau–Bengio correction."
+    if fixed := ", ".join(each.label for each in manifest.datasets if not manifest.overlap(each)):
+        yield f"The test split of {fixed} is fixed: p covers training randomness only."
+
+
+def _on_collapses(comparison: Comparison) -> Iterator[str]:
+    manifest = comparison.manifest
+    places: dict[str, dict[float, int]] = {}
+    for cell in comparison.cells:
+        if cell.collapsed:
+            place = _place(cell, comparison, with_bias=not is_sweep(manifest))
+            places.setdefault(place, {})[cell.label_bias] = cell.collapsed
+    for place, counts in places.items():
+        if is_sweep(manifest):
+            by_rate = ", ".join(f"{count} at {rate:g}" for rate, count in counts.items())
+            yield f"† {place}: of {len(manifest.seeds)} runs, collapsed: {by_rate}."
         else:
-            yield f"The test split of {dataset.label} is fixed: p covers training randomness only."
+            yield f"† {place}: {sum(counts.values())} of {len(manifest.seeds)} runs collapsed."
+    if places:
+        yield "Collapsed runs predict (nearly) one class. They stay in the means and tests."
 
 
 def _on_runs(comparison: Comparison) -> Iterator[str]:
@@ -62,11 +82,6 @@ def _on_runs(comparison: Comparison) -> Iterator[str]:
     unfinished = set()
     for cell in comparison.cells:
         place = _place(cell, comparison)
-        if cell.collapsed:
-            yield (
-                f"† {place}: {cell.collapsed} of {seeds} runs collapsed to (nearly) one class; "
-                "they stay in the means and tests."
-            )
         if cell.failed:
             yield f"‡ {place}: {cell.failed} of {seeds} runs failed: {cell.note}"
         elif cell.undefined:
@@ -84,6 +99,8 @@ def _on_tuning(comparison: Comparison) -> Iterator[str]:
     select = comparison.manifest.select
     oracle = " (an oracle: no real user has these)" if select.view == "clean" else ""
     scope = "over all seeds" if select.across_seeds else "for each seed"
+    if select.across_scenarios:
+        scope += " and over all scenarios"
     aims = {row.label: _aim(row.rule) for row in comparison.manifest.rows}
     tuned: dict[str, list[Cell]] = {}
     for cell in comparison.cells:
@@ -103,10 +120,12 @@ def _aim(rule: Rule) -> str:
     }[rule.rule]
 
 
-def _place(cell: Cell, comparison: Comparison) -> str:
+def _place(cell: Cell, comparison: Comparison, with_bias: bool = True) -> str:
     manifest, parts = comparison.manifest, [cell.label]
     if len(manifest.datasets) > 1:
         parts.append(cell.dataset)
-    if len(manifest.scenarios) > 1:
+    if with_bias and len(manifest.scenarios) > 1:
         parts.append(scenario_name(cell.key[1], manifest))
+    elif any(each.attribute_ratio != cell.attribute_ratio for each in manifest.scenarios):
+        parts.append(ratio_name(cell.attribute_ratio))
     return ", ".join(parts)

@@ -24,16 +24,19 @@ class Choice(NamedTuple):
     meets_rule: bool
 
 
-def choose(validation: Mapping[str, BySeed], rule: Rule, manifest: Manifest) -> dict[int, Choice]:
-    """The choice for each seed whose candidates have all been trained."""
-    seeds = [seed for seed in manifest.seeds if all(seed in runs for runs in validation.values())]
+def choose(
+    validation: Mapping[str, list[BySeed]], rule: Rule, manifest: Manifest
+) -> dict[int, Choice]:
+    """The choice for each seed that is fully trained, from each candidate's runs by scenario."""
+    everything = [runs for scenarios in validation.values() for runs in scenarios]
+    seeds = [seed for seed in manifest.seeds if all(seed in runs for runs in everything)]
     pools = [seeds] if manifest.select.across_seeds and seeds else [[seed] for seed in seeds]
     signs = {each.name: 1 if each.better == "higher" else -1 for each in manifest.metrics}
     choices: dict[int, Choice] = {}
     for pool in pools:
         merits = {
-            candidate: _merit([runs[seed] for seed in pool], rule, signs)
-            for candidate, runs in validation.items()
+            candidate: _merit([runs[seed] for runs in scenarios for seed in pool], rule, signs)
+            for candidate, scenarios in validation.items()
         }
         best = max(merits, key=merits.__getitem__)
         choices |= dict.fromkeys(pool, Choice(best, merits[best].within_budget))

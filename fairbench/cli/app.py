@@ -101,8 +101,11 @@ def compare(
     ] = None,
     format: Annotated[Format, typer.Option(help="The output format.")] = Format.table,
     tests: Annotated[
-        bool, typer.Option(help="List each test's difference, interval and p below the means.")
-    ] = True,
+        bool | None,
+        typer.Option(
+            help="List each test with its interval and p.  [default: up to three flip rates]"
+        ),
+    ] = None,
 ) -> None:
     """Show means, spreads and paired t-tests."""
     with exit_statuses():
@@ -132,3 +135,40 @@ def show(name: Annotated[str, typer.Argument(help="A name from 'fairbench list'.
         from fairbench.cli.catalogue import print_details
 
         print_details(name)
+
+
+data_app = typer.Typer(help="Manage the dataset store.", no_args_is_help=True)
+app.add_typer(data_app, name="data")
+DatasetName = Annotated[str, typer.Argument(help="A name from 'fairbench data list'.")]
+
+
+@data_app.command("list")
+def data_list() -> None:
+    """Show which datasets are stored, with their credit and terms."""
+    with exit_statuses():
+        from fairbench.cli.data import print_store
+
+        print_store()
+
+
+@data_app.command("fetch")
+def data_fetch(name: DatasetName) -> None:
+    """Download a dataset and check it."""
+    with exit_statuses():
+        from fairbench.cli.data import fetch
+
+        fetch(name)
+
+
+@data_app.command("add")
+def data_add(
+    name: DatasetName,
+    file: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help="The file, or a zip that holds it.")
+    ],
+) -> None:
+    """Check a file that you downloaded, and copy it into the store."""
+    with exit_statuses():
+        from fairbench.cli.data import add
+
+        add(name, file)

@@ -11,7 +11,7 @@ from rich.table import Table
 
 from fairbench.cli.output import results_console
 from fairbench.errors import InputError, unknown
-from fairbench.plugin import MetricSpec, Params
+from fairbench.plugin import DatasetSpec, MetricSpec, Params
 from fairbench.plugin.specs import Spec
 from fairbench.registry import KINDS, OWN_PACKAGE, Entry, Registry
 from fairbench.suite.shipped import shipped_suites
@@ -72,6 +72,8 @@ def _print_entry(console: Console, entry: Entry, registry: Registry) -> None:
     console.print(f"Needs: {_needs(entry)}")
     if isinstance(spec, MetricSpec) and spec.better:
         console.print(f"Better: {spec.better}")
+    if isinstance(spec, DatasetSpec) and spec.terms:
+        console.print(f"Terms: {spec.terms}")
     if spec.citation:
         console.print(f"Citation: {spec.citation}")
     if spec.params.model_fields:

@@ -36,7 +36,7 @@ def run_suite(
     if seeds:
         suite = suite.model_copy(update={"seeds": _resize(suite.seeds, seeds)})
     with file.located():
-        plan = make_plan(suite, Registry.installed())
+        plan = make_plan(suite, Registry.installed(), tell)
     hardware.check()
     store = Store(out or DEFAULT_ROOT / re.sub(r"^\.|[^\w.-]", "-", suite.name))
     store.check_writable()
@@ -55,7 +55,9 @@ def run_suite(
     print_comparison(store, None, "table", tests=False)
     for cause, labels in problems.items():
         tell(f"{counted(len(labels), 'run')} failed ({', '.join(dict.fromkeys(labels))}): {cause}")
-    tell(f"For differences and p-values: fairbench compare {shlex.quote(str(store.folder))}")
+    tell(
+        f"For differences and p-values: fairbench compare --tests {shlex.quote(str(store.folder))}"
+    )
     return not problems
 
 

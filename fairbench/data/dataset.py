@@ -23,6 +23,8 @@ class Dataset:
     favourable: int
     test: NDArray[np.bool_] | float
     digest: str
+    biased_label: NDArray[np.int64] | None
+    traits: NDArray[np.bool_] | None
 
     @property
     def redraws_test(self) -> bool:
@@ -54,10 +56,14 @@ def check_table(table: Table) -> Dataset:
     features = table.features
     if features.empty or not features.columns.is_unique:
         raise InputError("the features need at least one row and column, and distinct names.")
-    label = _on_rows(features, table.label, "label")
-    if set(label.unique()) != {0, 1} or table.favourable not in (0, 1):
-        found = ", ".join(map(str, label.unique()[:10]))
-        raise InputError(f"labels must be 0 and 1, with both present; found {found}.")
+    y = _labels(features, table.label)
+    biased = None if table.biased_label is None else _labels(features, table.biased_label)
+    if table.favourable not in (0, 1):
+        raise InputError("the favourable label must be 0 or 1.")
+    traits = None
+    if table.traits is not None:
+        columns = [_on_rows(features, each, "traits") for _, each in table.traits.items()]
+        traits = np.column_stack([each.to_numpy(bool, na_value=False) for each in columns])
     attribute, groups = _number_groups(_on_rows(features, table.attribute, "attribute"))
     if table.protected is not None and str(table.protected) not in groups:
         raise InputError(unknown("protected group", table.protected, groups))
@@ -67,14 +73,24 @@ def check_table(table: Table) -> Dataset:
         if isinstance(table.test, int | float)
         else _on_rows(features, table.test, "test mask").to_numpy(bool)
     )
-    y = label.to_numpy(np.int64)
     digest = hashlib.sha256(
         repr((features.dtypes.map(str).to_dict(), groups, protected, table.favourable)).encode()
     )
     for part in (pd.util.hash_pandas_object(features, index=False), y, attribute, test):
         digest.update(np.asarray(part).tobytes())
+    for extra in (biased, traits):
+        digest.update(b"" if extra is None else extra.tobytes())
     dataset = Dataset(
-        features, y, attribute, groups, protected, table.favourable, test, digest.hexdigest()[:16]
+        features,
+        y,
+        attribute,
+        groups,
+        protected,
+        table.favourable,
+        test,
+        digest.hexdigest()[:16],
+        biased,
+        traits,
     )
     if min(dataset.n_train, dataset.n_validation, dataset.n_test) < 1:
         raise InputError("there are too few rows for a training, a validation and a test part.")
@@ -87,6 +103,14 @@ def _on_rows(features: pd.DataFrame, values: Any, what: str) -> "pd.Series[Any]"
     if not isinstance(values, pd.Series) or not values.index.equals(features.index):
         raise InputError(f"the {what} must be a Series with the same index as the features.")
     return values
+
+
+def _labels(features: pd.DataFrame, values: Any) -> NDArray[np.int64]:
+    label = _on_rows(features, values, "label")
+    if set(label.unique()) != {0, 1}:
+        found = ", ".join(map(str, label.unique()[:10]))
+        raise InputError(f"labels must be 0 and 1, with both present; found {found}.")
+    return label.to_numpy(np.int64)
 
 
 def _number_groups(attribute: "pd.Series[Any]") -> tuple[NDArray[np.int64], tuple[str, ...]]:

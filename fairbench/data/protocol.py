@@ -44,6 +44,8 @@ def observe(dataset: Dataset, split: Split, scenario: Scenario, seed: int) -> Tr
     """Bias the labels and hide the attributes of training and validation rows."""
     label, attribute = dataset.label.copy(), dataset.attribute.copy()
     for part, rows in (("train", split.train), ("validation", split.validation)):
+        if dataset.biased_label is not None:
+            label[rows] = dataset.biased_label[rows]
         recorded = rows[dataset.attribute[rows] != UNKNOWN]
         flipped = recorded[stream(seed, f"flip {part}").random(len(recorded)) < scenario.label_bias]
         is_protected = dataset.attribute[flipped] == dataset.protected
@@ -72,12 +74,18 @@ class EncodedSplit:
 
     def training_data(self, scenario: Scenario) -> TrainingData:
         seen = observe(self.dataset, self.rows, scenario, self.seed)
+        attribute = seen.attribute[self.rows.train]
+        if self.dataset.traits is None:
+            traits = attribute[:, None] == np.arange(1, len(self.dataset.groups))
+        else:
+            traits = self.dataset.traits[self.rows.train] & (attribute != UNKNOWN)[:, None]
         return TrainingData(
             x=self.train,
             y=_read_only(seen.label[self.rows.train]),
-            attribute=_read_only(seen.attribute[self.rows.train]),
+            attribute=_read_only(attribute),
             n_groups=len(self.dataset.groups),
             seed=self.seed,
+            traits=_read_only(traits.astype(np.float32)),
         )
 
 

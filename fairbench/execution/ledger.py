@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from fairbench.data.measuring import METRIC_ERROR
 from fairbench.execution.outcome import Outcome
-from fairbench.execution.scoring import METRIC_ERROR, Key, names_of, result_rows, view_of
+from fairbench.execution.scoring import Key, names_of, result_rows, view_of
 from fairbench.planning.plan import Plan, Run, Training
 from fairbench.results.store import Store
 from fairbench.results.tables import PROVENANCE

@@ -3,21 +3,17 @@
 import json
 from collections.abc import Container, Iterator
 from functools import lru_cache
-from math import isfinite
 from typing import Any
 
-import numpy as np
-
+from fairbench.data.measuring import is_collapsed, measure
 from fairbench.data.protocol import Split, Truth, observe, split_rows
 from fairbench.data.scenario import Scenario
-from fairbench.errors import describe
 from fairbench.execution.outcome import Outcome
 from fairbench.planning.datasets import Source
 from fairbench.planning.plan import Plan, Run
-from fairbench.plugin import MetricSpec, Predictions, Score, Undefined
+from fairbench.plugin import Predictions
 from fairbench.results.manifest import FORMAT_VERSION
 
-METRIC_ERROR = "the metric raised "
 Key = tuple[str, str, str]
 """A row's run, split and metric."""
 
@@ -57,23 +53,6 @@ def result_rows(
                 "value": value,
                 "note": note or None,
             }
-
-
-def is_collapsed(predictions: Predictions, positive_share: float) -> bool:
-    """Whether the rarer predicted class is under a tenth of that class's training share."""
-    rate = float(np.mean(predictions.predicted))
-    return rate < positive_share / 10 if rate < 0.5 else 1 - rate < (1 - positive_share) / 10
-
-
-def measure(metric: MetricSpec, predictions: Predictions) -> tuple[float | None, str]:
-    try:
-        score = metric.load()(predictions)
-        value, note = score if isinstance(score, Score) else (score, "")
-        return (float(value), note) if isfinite(value) else (None, f"the metric gave {value}")
-    except Undefined as reason:
-        return None, str(reason)
-    except Exception as error:
-        return None, METRIC_ERROR + describe(error)
 
 
 @lru_cache(maxsize=16)

@@ -6,10 +6,10 @@ import sys
 import time
 import traceback
 from bdb import BdbQuit
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -72,21 +72,32 @@ def _train(
     method = trainings[0].setting.method
     target = method.load()
     splits = {seed: EncodedSplit.draw(dataset, seed) for seed in {each.seed for each in trainings}}
-    data = [splits[each.seed].training_data(each.scenario) for each in trainings]
+    fits = list({each.fit: each for each in trainings}.values())
+    data = [splits[each.seed].training_data(each.scenario) for each in fits]
     if method.needs.training_attributes == "none":
-        data = [replace(each, attribute=np.full_like(each.attribute, UNKNOWN)) for each in data]
+        data = [_without_attributes(each) for each in data]
+
+    def advance(fits_done: float) -> None:
+        on_progress(fits_done * len(trainings) / len(fits))
+
     outcomes = []
     with threadpool_limits(1):
+        models: Iterable[Any]
         if method.is_objective:
-            models = _fit_objectives(target, trainings, data, device, on_progress)
-            for training, model in zip(trainings, models, strict=True):
-                outcomes.append(_predict(training, splits[training.seed], model, model.losses))
+            models = _fit_objectives(target, fits, data, device, advance)
         else:
-            for training, rows in zip(trainings, data, strict=True):
-                model = _fit_estimator(target, training, rows)
-                outcomes.append(_predict(training, splits[training.seed], model, {}))
-                on_progress(1)
+            # Lazily, so that each predicts straight after its own fit, with its own random state.
+            models = map(partial(_fit_estimator, target, advance), fits, data)
+        for fit, model in zip(fits, models, strict=True):
+            losses = model.losses if method.is_objective else {}
+            sharing = [each for each in trainings if each.fit == fit.fit]
+            outcomes += [_predict(each, splits[each.seed], model, losses) for each in sharing]
     return outcomes
+
+
+def _without_attributes(data: TrainingData) -> TrainingData:
+    attribute = np.full_like(data.attribute, UNKNOWN)
+    return replace(data, attribute=attribute, traits=np.zeros_like(data.traits))
 
 
 def _fit_objectives(
@@ -105,10 +116,13 @@ def _fit_objectives(
     return train(objective, runs, device, on_progress)
 
 
-def _fit_estimator(estimator: Any, training: Training, data: TrainingData) -> Any:
+def _fit_estimator(
+    estimator: Any, on_progress: Progress, training: Training, data: TrainingData
+) -> Any:
     seed_global_generators(training.seed)
     model = estimator(training.setting.params)
     model.fit(data)
+    on_progress(1)
     return model
 
 
@@ -124,7 +138,9 @@ def _predict(training: Training, split: EncodedSplit, model: Any, losses: Arrays
         if training.setting.method.needs.test_attributes:
             seen = observe(split.dataset, split.rows, training.scenario, training.seed)
             inputs.append(seen.attribute[getattr(split.rows, part)])
-        scores[part] = _as_scores(model.predict_proba(*inputs), len(inputs[0]))
+        scores[part] = _as_scores(
+            model.predict_proba(*inputs, **training.setting.readouts), len(inputs[0])
+        )
     return Outcome(training.id, scores, losses)
 
 

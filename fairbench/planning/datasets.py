@@ -1,13 +1,14 @@
 """Loading a suite's datasets."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from fairbench.data.dataset import Dataset, check_table
+from fairbench.data.files import StoredFile
 from fairbench.errors import InputError, describe
 from fairbench.planning.identity import digest
 from fairbench.planning.labels import differing, spell
@@ -37,7 +38,9 @@ class Source:
         return digest(self.spec.name, self.spec.version, self.params, self.data.digest)
 
 
-def load_sources(entries: Sequence[DatasetEntry], registry: Registry) -> list[Source]:
+def load_sources(
+    entries: Sequence[DatasetEntry], registry: Registry, announce: Callable[[str], None]
+) -> list[Source]:
     requests = []
     for position, entry in enumerate(entries):
         with at("datasets", position, "name"):
@@ -52,17 +55,18 @@ def load_sources(entries: Sequence[DatasetEntry], registry: Registry) -> list[So
         namesakes = [each for name, each in zip(stems, values, strict=True) if name == stem]
         label = " ".join([stem, *spell(own, differing(namesakes, own))])
         with at("datasets", position):
-            source = Source(label, spec, own, _load(spec, params))
+            source = Source(label, spec, own, _load(spec, params, announce))
         if any(label == other.label or source.id == other.id for other in sources):
             raise Mistake(("datasets", position), f"'{label}' is listed twice. Remove one.")
         sources.append(source)
     return sources
 
 
-def _load(spec: DatasetSpec, params: Params) -> Dataset:
+def _load(spec: DatasetSpec, params: Params, announce: Callable[[str], None]) -> Dataset:
+    paths = [StoredFile(spec, spec.file).fetch(announce)] if spec.file else []
     try:
         with redirect_stdout(sys.stderr):
-            return check_table(spec.load()(params))
+            return check_table(spec.load()(params, *paths))
     except InputError:
         raise
     except Exception as error:

@@ -39,10 +39,12 @@ def name_variants(variants: Sequence[Variant]) -> list[str]:
         keys = differing(
             values, (k for each in entries for k in each.params | each.grid | each.tune)
         )
+        has_plain_twin = not all(each.from_label_bias for each in entries)
         for index, entry, own in zip(indices, entries, values, strict=True):
             tuned = [f"tuned:{key}" for key in keys if key in entry.tune]
             fixed = spell(own, (key for key in keys if key not in entry.tune))
-            names[index] = " ".join([stem, *fixed, *tuned])
+            oracle = ["oracle"] * (bool(entry.from_label_bias) and has_plain_twin)
+            names[index] = " ".join([stem, *fixed, *tuned, *oracle])
     return [names[index] for index in range(len(variants))]
 
 

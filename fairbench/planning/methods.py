@@ -27,6 +27,10 @@ class Setting:
         own = self.params.model_dump(mode="json")
         return own | (self.backbone_params.model_dump(mode="json") if self.backbone_params else {})
 
+    @cached_property
+    def readouts(self) -> dict[str, Any]:
+        return {name: getattr(self.params, name) for name in self.params.readout_names()}
+
     @property
     def backbone_name(self) -> str:
         return self.backbone.name if self.backbone else ""
@@ -44,6 +48,8 @@ class Variant:
     position: int
     entry: MethodEntry
     candidates: tuple[Setting, ...]
+    replacements: dict[float, dict[str, Setting]]
+    """From which flip rate up each candidate, by its id, gives way to which setting."""
 
 
 def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Variant]:
@@ -56,27 +62,37 @@ def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Varian
     }
     try:
         rows = [
-            [
-                _resolve(method, entry.params | reported | tried, registry)
-                for tried in _combinations(entry.tune)
-            ]
+            [entry.params | reported | tried for tried in _combinations(entry.tune)]
             for reported in _combinations(entry.grid)
         ]
-        accepted = {key for row in rows for setting in row for key in setting.values}
-        for key in (*entry.params, *entry.grid, *entry.tune):
-            if key not in accepted:
-                raise Mistake([key], unknown(f"{method.name} parameter", key, accepted))
+        settings = [[_resolve(method, given, registry) for given in row] for row in rows]
+        accepted = {key for row in settings for setting in row for key in setting.values}
+        _check_keys(method, entry.params | entry.grid | entry.tune, accepted)
     except Mistake as mistake:
         holders = [name for name, keys in sections.items() if set(mistake.place[:1]) & set(keys)]
         # Below the key, positions count within one value rather than within the list of values.
         raise Mistake((*holders, *mistake.place[:1]), str(mistake)) from None
-    # A grid over one backbone's own parameter repeats the settings of the other backbones.
-    distinct = {frozenset(each.id for each in row): _distinct(row) for row in rows}
-    return [Variant(position, entry, candidates) for candidates in distinct.values()]
+    # Keyed by ids, as a grid over one backbone's own parameter repeats the others' settings.
+    variants: dict[frozenset[str], Variant] = {}
+    for row, resolved in zip(rows, settings, strict=True):
+        replacements = {}
+        for rate, changes in sorted(entry.from_label_bias.items()):
+            with at("from_label_bias", str(rate)):
+                _check_keys(method, changes, accepted)
+                replacements[rate] = {
+                    setting.id: _resolve(method, given | changes, registry)
+                    for given, setting in zip(row, resolved, strict=True)
+                }
+        distinct = {each.id: each for each in resolved}
+        variant = Variant(position, entry, tuple(distinct.values()), replacements)
+        variants[frozenset(distinct)] = variant
+    return list(variants.values())
 
 
-def _distinct(settings: list[Setting]) -> tuple[Setting, ...]:
-    return tuple({each.id: each for each in settings}.values())
+def _check_keys(method: MethodSpec, given: dict[str, Any], accepted: set[str]) -> None:
+    for key in given:
+        if key not in accepted:
+            raise Mistake([key], unknown(f"{method.name} parameter", key, accepted))
 
 
 def _combinations(values: dict[str, list[Any]]) -> list[dict[str, Any]]:

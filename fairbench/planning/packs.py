@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from math import ceil
 
 from fairbench.planning.datasets import Source
@@ -39,16 +40,19 @@ def make_packs(
         size = min(MAX_RUNS, MAX_DATA_BYTES / data.encoded_bytes)
         if not (on_gpu and setting.method.is_objective):
             size = min(size, MAX_WORK / work)
-        count = ceil(len(members) / max(1, int(size)))
-        members.sort(key=lambda training: training.seed)
+        by_fit: dict[object, list[Training]] = {}
+        for training in sorted(members, key=lambda training: training.seed):
+            by_fit.setdefault(training.fit, []).append(training)
+        fits = list(by_fit.values())
+        count = ceil(len(fits) / max(1, int(size)))
         for index in range(count):
-            part = members[index * len(members) // count : (index + 1) * len(members) // count]
-            packs.append(Pack(tuple(part), work * len(part)))
+            part = fits[index * len(fits) // count : (index + 1) * len(fits) // count]
+            packs.append(Pack(tuple(chain(*part)), work * len(part)))
     return sorted(packs, key=lambda pack: -pack.work)
 
 
 def _shape(training: Training) -> str:
     setting = training.setting
-    free = setting.params.per_run_names()
+    free = [*setting.params.per_run_names(), *setting.readouts]
     fixed = {key: value for key, value in setting.values.items() if key not in free}
     return repr((training.source_id, setting.method.name, fixed))

@@ -3,13 +3,22 @@
 from fairbench.errors import InputError
 from fairbench.plugin.data import UNKNOWN, Predictions, Score, Table, TrainingData, Undefined
 from fairbench.plugin.hooks import hookimpl
-from fairbench.plugin.params import PER_RUN, Params, TrainingParams, Weight
-from fairbench.plugin.specs import BackboneSpec, DatasetSpec, MethodSpec, MetricSpec, Needs
+from fairbench.plugin.params import PER_RUN, READOUT, Params, TrainingParams, Weight
+from fairbench.plugin.specs import (
+    BackboneSpec,
+    DataFile,
+    DatasetSpec,
+    MethodSpec,
+    MetricSpec,
+    Needs,
+)
 
 __all__ = [
     "PER_RUN",
+    "READOUT",
     "UNKNOWN",
     "BackboneSpec",
+    "DataFile",
     "DatasetSpec",
     "InputError",
     "MethodSpec",

@@ -31,6 +31,10 @@ class Table:
     """The label that `label_bias` takes from the protected group and gives to the rest."""
     test: pd.Series[Any] | float = 0.2
     """A mask of fixed test rows, or the share of rows that each seed draws afresh."""
+    biased_label: pd.Series[Any] | None = None
+    """Really biased labels, which methods see in place of `label`."""
+    traits: pd.DataFrame | None = None
+    """The yes-or-no attributes that the groups were made from, such as sex and race."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +48,9 @@ class TrainingData:
     """Groups numbered from 0, or `UNKNOWN`."""
     n_groups: int
     seed: int
+    traits: NDArray[np.float32]
+    """A 0/1 column for each attribute behind the groups, or else for each group but the first.
+    All zeros where the attribute is unknown."""
 
     @property
     def known(self) -> NDArray[np.bool_]:

@@ -1,12 +1,16 @@
 """Base classes for the parameters that plugins accept."""
 
 from math import ceil
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 PER_RUN = "per run"
 """Annotate a number with this to let it differ within a pack. It arrives in `Batch.weights`."""
+
+READOUT = "readout"
+"""Annotate a parameter with this if only `predict_proba` reads it, as a keyword argument. Its
+values then share one training."""
 
 Weight = Annotated[float, Field(ge=0), PER_RUN]
 """The weight of a loss term."""
@@ -31,15 +35,21 @@ class Params(BaseModel):
     def per_run_names(cls) -> list[str]:
         return [name for name, field in cls.model_fields.items() if PER_RUN in field.metadata]
 
+    @classmethod
+    def readout_names(cls) -> list[str]:
+        return [name for name, field in cls.model_fields.items() if READOUT in field.metadata]
+
 
 class TrainingParams(Params):
     """What the training loop needs. A method whose parameters extend this is a torch objective."""
+
+    default_epochs: ClassVar[int] = 6
 
     epochs: int | None = Field(
         None,
         ge=1,
         le=100_000,
-        description="Passes over the training rows. If null: 6, or up to 100 to reach 600 steps.",
+        description="Passes over the training rows. If null, they follow the size of the data.",
     )
     batch_size: int = Field(256, ge=1, description="Rows a step; multiples of 32 train in packs.")
     learning_rate: float = Field(0.01, gt=0, description="Adam's rate at the first step.")
@@ -48,4 +58,6 @@ class TrainingParams(Params):
     )
 
     def epochs_for(self, n_rows: int) -> int:
-        return self.epochs or min(100, max(6, ceil(600 / ceil(n_rows / self.batch_size))))
+        """By default, small data gets more epochs, up to 100, to reach 600 steps."""
+        enough = ceil(600 / ceil(n_rows / self.batch_size))
+        return self.epochs or max(self.default_epochs, min(100, enough))

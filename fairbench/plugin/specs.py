@@ -60,8 +60,24 @@ class BackboneSpec(Spec):
 
 
 @dataclass(frozen=True)
+class DataFile:
+    """The file that a dataset keeps in the dataset store."""
+
+    name: str
+    sha256: str | None = None
+    """Without one, a file is accepted if the dataset loads from it."""
+    url: str | None = None
+    """The file itself, or a zip archive that holds it."""
+    page: str = ""
+    """Where users get the file if there is no `url`."""
+
+
+@dataclass(frozen=True)
 class DatasetSpec(Spec):
-    """A function from its parameters to a `Table`."""
+    """A function from its parameters, and the path of its `file` if it has one, to a `Table`."""
+
+    file: DataFile | None = None
+    terms: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,3 +86,5 @@ class MetricSpec(Spec):
 
     better: Literal["higher", "lower"] | None = None
     bounds: tuple[float, float] = (-inf, inf)
+    describes_labels: bool = False
+    """Whether it also means something for the clean labels, whose value tables then show."""

@@ -19,6 +19,8 @@ class Dataset(BaseModel):
     n_train: int
     n_validation: int
     n_test: int
+    clean_labels: dict[str, float]
+    """Metrics of the clean labels themselves, where methods train on biased ones."""
 
 
 class Metric(BaseModel):
@@ -41,6 +43,14 @@ class Row(BaseModel):
     candidates: dict[str, str]
     """From each `setting_id` to its tuned values. There is one if nothing is tuned."""
     rule: Rule
+    replacements: dict[float, dict[str, str]]
+    """From which flip rate up each candidate gives way to which `setting_id`."""
+    oracle: str
+    """What the replacements change, in words. Empty if there are none."""
+
+    def setting_at(self, candidate: str, scenario: Scenario) -> str:
+        reached = [rate for rate in self.replacements if rate <= scenario.label_bias]
+        return self.replacements[max(reached)][candidate] if reached else candidate
 
 
 class Manifest(BaseModel):

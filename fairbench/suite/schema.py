@@ -79,6 +79,9 @@ class MethodEntry(DatasetEntry):
     grid: dict[str, Values[Any]] = Field(default_factory=dict)
     tune: dict[str, Values[Any]] = Field(default_factory=dict)
     select: Rule | None = None
+    from_label_bias: dict[Annotated[float, Field(gt=0, le=1)], dict[str, Any]] = Field(
+        default_factory=dict
+    )
 
     @model_validator(mode="after")
     def _keys_are_set_once(self) -> Self:
@@ -86,6 +89,9 @@ class MethodEntry(DatasetEntry):
         for key in keys:
             if keys.count(key) > 1:
                 raise ValueError(f"'{key}' is set twice. Keep it in one of params, grid and tune.")
+        for key in (key for values in self.from_label_bias.values() for key in values):
+            if key == "backbone" or key in self.grid | self.tune:
+                raise ValueError(f"from_label_bias cannot change '{key}'. Use two entries.")
         if "backbone" in self.tune:
             raise ValueError("methods are compared within a backbone. Move 'backbone' to grid.")
         return self
@@ -101,6 +107,7 @@ class Selection(Rule):
 
     view: Literal["observed", "clean"] = "observed"
     across_seeds: bool = False
+    across_scenarios: bool = False
 
 
 class Suite(Section):

@@ -33,6 +33,7 @@ class Batches:
         self._x_start = tensor([[list(matrices).index(id(each.x)) * self.n_rows] for each in data])
         self._y = tensor([each.y for each in data]).float()
         self._attribute = tensor([each.attribute for each in data])
+        self._traits = tensor([each.traits for each in data])
         self._groups = torch.arange(data[0].n_groups, device=device)
         self._weights = {
             name: tensor([run[name] for run in weights]).float() for name in weights[0]
@@ -50,7 +51,8 @@ class Batches:
         attribute = self._attribute.gather(1, rows)
         one_hot = (attribute.unsqueeze(-1) == self._groups).float()
         known = (attribute >= 0).float()
-        return Batch(x, self._y.gather(1, rows), one_hot, known, rows, self._weights)
+        traits = self._traits.take_along_dim(rows.unsqueeze(-1), 1)
+        return Batch(x, self._y.gather(1, rows), one_hot, known, traits, rows, self._weights)
 
     def sample(self) -> Batch:
         """A batch that leaves the runs' orders untouched."""

@@ -5,6 +5,7 @@ from bdb import Bdb
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -31,11 +32,18 @@ class Trained:
     """Each term's mean in each epoch."""
     device: str
 
-    def predict_proba(self, *inputs: NDArray[Any]) -> NDArray[np.float32]:
-        """The model's `predict_proba` on arrays."""
+    def predict_proba(self, *inputs: NDArray[Any], **readouts: Any) -> NDArray[np.float32]:
+        return self._on_arrays(partial(self.model.predict_proba, **readouts), inputs)
+
+    def transform(self, *inputs: NDArray[Any]) -> NDArray[np.float32]:
+        return self._on_arrays(self.model.transform, inputs)
+
+    def _on_arrays(
+        self, function: Callable[..., torch.Tensor], inputs: Sequence[NDArray[Any]]
+    ) -> NDArray[np.float32]:
         chunks = [torch.tensor(each, device=self.device).split(PREDICTION_ROWS) for each in inputs]
         with _one_thread(), torch.no_grad():
-            return torch.cat(list(map(self.model.predict_proba, *chunks))).cpu().numpy()
+            return torch.cat(list(map(function, *chunks))).cpu().numpy()
 
 
 def train(
@@ -61,7 +69,7 @@ def build(objective: type[Objective], setup: Setup, data: TrainingData) -> Objec
     """A run's model before training. It also seeds the global generators that it may draw from."""
     # A stack runs the first model's code, so no model may keep a per-run number of its own.
     shared = setup.params.model_copy()
-    for name in shared.per_run_names():
+    for name in (*shared.per_run_names(), *shared.readout_names()):
         del vars(shared)[name]
     seed_global_generators(data.seed)
     n_rows, n_features = data.x.shape

@@ -21,6 +21,8 @@ class Batch(NamedTuple):
     """One-hot, and all zeros where the attribute is unknown."""
     known: Tensor
     """1.0 where the attribute is known, else 0.0."""
+    traits: Tensor
+    """As in `TrainingData`."""
     row: Tensor
     """Each row's position in the training data."""
     weights: dict[str, Tensor]
@@ -36,6 +38,7 @@ class Setup:
     n_rows: int
     n_features: int
     n_groups: int
+    n_traits: int
     backbone: BackboneSpec | None = None
     backbone_params: Any = None
 
@@ -47,7 +50,8 @@ class Setup:
         backbone: BackboneSpec | None = None,
         backbone_params: Params | None = None,
     ) -> "Setup":
-        return cls(params, len(data.x), data.x.shape[1], data.n_groups, backbone, backbone_params)
+        sizes = (len(data.x), data.x.shape[1], data.n_groups, data.traits.shape[1])
+        return cls(params, *sizes, backbone, backbone_params)
 
     def new_backbone(self) -> "Backbone":
         if self.backbone is None:
@@ -72,6 +76,10 @@ class Objective(nn.Module):
 
     def predict_proba(self, x: Tensor) -> Tensor:
         """The probability of label 1 for each row."""
+        raise NotImplementedError
+
+    def transform(self, x: Tensor) -> Tensor:
+        """The representation that predictions are made from, if the method has one."""
         raise NotImplementedError
 
 

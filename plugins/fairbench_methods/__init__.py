@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fairbench.plugin import BackboneSpec, MethodSpec, Needs, hookimpl
-from fairbench_methods import params
+from fairbench_methods import autoencoder_params, params
 
 SEMI_FAIRVAE = (
     "Wu, Wu, Qi and Huang (2022). Semi-FairVAE: Semi-supervised fair representation learning "
@@ -55,6 +55,41 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         citation=SEMI_FAIRVAE,
         params=params.SemiFairVaeParams,
         cost=3.0,
+    )
+    yield MethodSpec(
+        "vae",
+        "fairbench_methods.vae:Vae",
+        summary="A variational autoencoder, with a classifier on its latent mean.",
+        citation="Kingma and Welling (2014). Auto-encoding variational Bayes.",
+        params=autoencoder_params.VaeParams,
+        needs=Needs(training_attributes="none"),
+        cost=0.15,
+    )
+    yield MethodSpec(
+        "fvae",
+        "fairbench_methods.fvae:Fvae",
+        summary="The variational fair autoencoder, with an MMD penalty.",
+        citation="Louizos et al. (2015). The variational fair autoencoder.",
+        params=autoencoder_params.FvaeParams,
+        needs=Needs(test_attributes=True),
+        cost=0.35,
+    )
+    yield MethodSpec(
+        "ffvae",
+        "fairbench_methods.ffvae:Ffvae",
+        summary="The flexibly fair VAE, with a latent for each attribute.",
+        citation="Creager et al. (2019). Flexibly fair representation learning by disentanglement.",
+        params=autoencoder_params.FfvaeParams,
+        cost=0.4,
+    )
+    yield MethodSpec(
+        "dbrf",
+        "fairbench_methods.dbrf:Dbrf",
+        summary="A disentangling VAE that infers ideal labels from biased ones.",
+        citation="Zhang, Zhou, Li, Wang and Chen. De-biased representation learning for fairness "
+        "with unreliable labels.",
+        params=autoencoder_params.DbrfParams,
+        cost=0.5,
     )
 
 

@@ -15,5 +15,9 @@ class Erm(Objective):
     def forward(self, batch: Batch) -> Terms:
         return {"task": self.backbone.task_loss(self.tower(batch.x), batch)}
 
+    def transform(self, x: Tensor) -> Tensor:
+        representation: Tensor = self.tower(x)
+        return representation
+
     def predict_proba(self, x: Tensor) -> Tensor:
         return self.backbone.predict_proba(self.tower(x))

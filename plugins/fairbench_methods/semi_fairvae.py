@@ -4,9 +4,9 @@ from math import log
 
 import torch
 from torch import Tensor, nn
-from torch.func import functional_call
 
-from fairbench.nn import Batch, Setup, Terms, normal_like
+from fairbench.nn import Batch, Setup, Terms, call_frozen
+from fairbench_methods.autoencoder import Gaussian
 from fairbench_methods.dal import Dal
 from fairbench_methods.losses import entropy, gaussian_kl
 
@@ -27,11 +27,10 @@ class SemiFairVae(Dal):
         terms, free, aware_logits = self.decompose(batch)
         weights, unknown = batch.weights, 1 - batch.known
         # Held fixed here, or the discriminator would simply learn to be unsure.
-        fixed = {name: each.detach() for name, each in self.discriminator.named_parameters()}
-        free_logits = functional_call(self.discriminator, fixed, (free,))
+        free_logits = call_frozen(self.discriminator, free)
 
         mean, log_variance = self.mean(batch.x), self.log_variance(batch.x)
-        latent = mean + normal_like(mean) * torch.exp(log_variance / 2)  # Eq. 11
+        latent = Gaussian(mean, log_variance).sample()  # Eq. 11
 
         # Known rows decode [uniform, z, h]. The rest decode [z̃, z, h] for each z, weighted by ẑ.
         hidden = unknown.unsqueeze(-1)

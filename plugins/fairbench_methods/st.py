@@ -37,7 +37,13 @@ class St(Objective):
         known, params = data.known, setup.params
         if known.all() or not known.any():
             return data
-        rows = replace(data, x=data.x[known], y=data.y[known], attribute=data.attribute[known])
+        rows = replace(
+            data,
+            x=data.x[known],
+            y=data.y[known],
+            attribute=data.attribute[known],
+            traits=data.traits[known],
+        )
         # Counted in steps, so that a few known rows train the predictor as far as many do.
         epochs = ceil(params.predictor_steps / ceil(len(rows.y) / params.batch_size))
         brief = replace(setup, params=params.model_copy(update={"epochs": epochs}))
@@ -48,6 +54,9 @@ class St(Objective):
 
     def forward(self, batch: Batch) -> Terms:
         return self.base.forward(batch)
+
+    def transform(self, x: Tensor) -> Tensor:
+        return self.base.transform(x)
 
     def predict_proba(self, x: Tensor) -> Tensor:
         return self.base.predict_proba(x)

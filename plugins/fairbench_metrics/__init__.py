@@ -14,7 +14,13 @@ def _metric(
 ) -> MetricSpec:
     name = target.partition(":")[2]
     return MetricSpec(
-        name, f"{__name__}.{target}", summary, citation=citation, better=better, bounds=(0, 1)
+        name,
+        f"{__name__}.{target}",
+        summary,
+        citation=citation,
+        better=better,
+        bounds=(0, 1),
+        describes_labels=name in ("positive_rate", "dp_gap", "dp_ratio"),
     )
 
 

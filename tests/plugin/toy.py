@@ -1,5 +1,6 @@
 """A third-party plugin with a made-up dataset and methods that misbehave on request."""
 
+import hashlib
 import os
 import time
 from pathlib import Path
@@ -103,6 +104,15 @@ def fairbench_methods():
 @fb.hookimpl
 def fairbench_datasets():
     yield fb.DatasetSpec("toy", toy_table, params=ToyParams)
+    file = fb.DataFile("rows.txt", hashlib.sha256(b"400").hexdigest(), os.environ.get("TOY_URL"))
+    yield fb.DatasetSpec(
+        "remote",
+        lambda params, path: toy_table(params, int(path.read_text())),
+        citation="Made up for tests.",
+        params=ToyParams,
+        file=file,
+        terms="Free to use.",
+    )
 
 
 @fb.hookimpl

@@ -20,6 +20,8 @@ _SPELLINGS = str.maketrans(
         "×": r"$\times$",
         "†": r"\dag{}",
         "‡": r"\ddag{}",
+        "°": r"\textdegree{}",
+        "§": r"\S{}",
         "–": "--",
     }
 )
@@ -46,7 +48,7 @@ def _table(grid: Grid) -> str:
             for group, columns in groupby(grid.columns, lambda column: column.group)
         ]
         lines.append(_line(["", "", *spans]))
-    lines.append(_line(["", "method", *(_escape(column.title) for column in grid.columns)]))
+    lines.append(_line(["", grid.corner, *(_escape(column.title) for column in grid.columns)]))
     for section, members in groupby(grid.lines, lambda line: line.section):
         lines.append(r"\midrule")
         for index, line in enumerate(members):

@@ -19,7 +19,7 @@ def _table(grid: Grid) -> str:
     lines = [
         f"**{_escape(grid.title)}**",
         "",
-        _line(["", "method", *map(_escape, titles)]),
+        _line(["", grid.corner, *map(_escape, titles)]),
         _line(["---", "---", *["---:"] * len(titles)]),
     ]
     for line in grid.lines:

@@ -29,8 +29,8 @@ def print_tables(
 
 def _print_grid(console: Console, grid: Grid) -> None:
     console.print(Text(one_line(grid.title), "bold"))
-    names = [name for line in grid.lines for name in (_heading(line.section), line.name)]
-    name_width = min(max(map(cell_len, ["method", *names])), MAX_NAME_WIDTH)
+    names = [name for line in grid.lines for name in (_heading(line.section, grid), line.name)]
+    name_width = min(max(map(cell_len, [grid.corner, *names])), MAX_NAME_WIDTH)
     widths = [
         1 + max(cell_len(column.title), *(len(each.text + each.mark) for each in entries))
         for column, entries in zip(
@@ -70,11 +70,12 @@ def _print_block(console: Console, grid: Grid, widths: dict[int, int], name_widt
         header.add_row("", *(Text(group) for group, _ in spans))
         console.print(header)
     table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="underline")
-    table.add_column("method", width=name_width, overflow="fold")
+    table.add_column(grid.corner, width=name_width, overflow="fold")
     for index, width in widths.items():
         table.add_column(Text(one_line(grid.columns[index].title)), width=width - 1, no_wrap=True)
     for section, lines in groupby(grid.lines, lambda line: line.section):
-        table.add_row(Text(_heading(section), "cyan"))
+        if heading := _heading(section, grid):
+            table.add_row(Text(heading, "cyan"))
         for line in lines:
             entries = [line.entries[index] for index in widths]
             texts = [Text(each.text + each.mark, "bold" if each.bold else "") for each in entries]
@@ -82,5 +83,7 @@ def _print_block(console: Console, grid: Grid, widths: dict[int, int], name_widt
     console.print(table)
 
 
-def _heading(section: str) -> str:
+def _heading(section: str, grid: Grid) -> str:
+    if not (grid.lines[0].section or grid.lines[-1].section):
+        return ""
     return f"[{one_line(section or 'no backbone')}]"

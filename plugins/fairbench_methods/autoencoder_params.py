@@ -1,0 +1,52 @@
+"""The parameters of VAE, FVAE, FFVAE and DBRF."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fairbench.plugin import READOUT, TrainingParams, Weight
+
+Size = Annotated[int, Field(ge=1, le=16_384)]
+
+
+class VaeParams(TrainingParams):
+    default_epochs = 12
+
+    hidden: Size = Field(30, description="Width of the encoder's and decoder's hidden layer.")
+    latent: Size = Field(15, description="Size of the representation z.")
+    head_hidden: Size = Field(15, description="Width of each prediction head's hidden layer.")
+    dropout: float = Field(0.1, ge=0, lt=1, description="Dropout in the prediction heads.")
+    kl_weight: Weight = Field(0.01, description="Weight of the KL term.")
+    per_dimension: bool = Field(
+        True, description="Average the reconstruction and KL terms over dimensions, not sum them."
+    )
+
+
+class FvaeParams(VaeParams):
+    alpha: Weight = Field(1.0, description="Weight of the label's cross-entropy from z1.")
+    beta: Weight = Field(1.0, description="Weight of the MMD² between the groups' z1.")
+    fourier_features: Size = Field(64, description="Random features that estimate the MMD.")
+
+
+class FfvaeParams(VaeParams):
+    alpha: Weight = Field(1.0, description="Weight of predicting the attributes from b.")
+    gamma: Weight = Field(0.01, description="Weight of the total correlation of z and b.")
+    discriminator_hidden: Size = Field(50, description="Width of the discriminator's layers.")
+    discriminator_layers: int = Field(3, ge=1, le=16, description="Its number of hidden layers.")
+
+
+class DbrfParams(FfvaeParams):
+    bias_latent: Size = Field(1, description="Size of the biased representation b.")
+    beta: Weight = Field(0.1, description="Weight of H(y | b).")
+    xi: Weight = Field(0.1, description="Weight of H(y | r_m).")
+    compression: Weight = Field(0.1, description="The paper's λ: the KL term weighs 1 + λ.")
+    supervision_weight: Weight = Field(1.0, description="Weight of the supervision loss L_p.")
+    separate_supervisor: bool = Field(
+        True, description="Give L_p a head of its own, as printed, or else apply it to r_m."
+    )
+    fakes: Literal["shuffled", "prior"] = Field(
+        "shuffled", description="The discriminator's fakes: b shuffled, or N(0, I) × U(0, 1)."
+    )
+    predictor: Annotated[Literal["latent", "lr"], READOUT] = Field(
+        "latent", description="latent is DBRF*, from r_m; lr is DBRF+LR, from z."
+    )
