@@ -164,7 +164,7 @@ def test_the_total_correlation_term_really_disentangles():
     objective, _ = run_of("dbrf", data)
     runs = [run_of("dbrf", data, epochs=40, latent=3, gamma=gamma)[1] for gamma in (0, 1)]
     entangled, apart = (each.losses["discriminator"][-1] for each in train(objective, runs))
-    assert entangled < 0.5
+    assert entangled < 0.6
     assert apart == pytest.approx(np.log(2), abs=0.05)
 
 

@@ -99,9 +99,11 @@ def test_a_run_is_the_same_to_the_bit_in_any_pack(method, backbone, hidden, batc
     assert torch.equal(alone, weights_of(train(objective, [*others, run])[-1].model))
 
 
-@pytest.mark.parametrize("backbone", BACKBONES)
-def test_tracing_changes_no_bit(backbone, monkeypatch):
-    objective, run = run_of("semi-fairvae", training_data(), backbone=backbone)
+@pytest.mark.parametrize(
+    ("method", "backbone"), [each for each in MODELS if each[0] in ("semi-fairvae", *AUTOENCODERS)]
+)
+def test_tracing_changes_no_bit(method, backbone, monkeypatch):
+    objective, run = run_of(method, training_data(), backbone=backbone)
     [eager] = train(objective, [run])
     monkeypatch.setattr(loop, "TRACING_PAYS_OFF", 1)
     [traced] = train(objective, [run])

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.func import functional_call, stack_module_state, vmap
-from torch.fx.experimental.proxy_tensor import make_fx
 
 from fairbench.data.streams import stream
 from fairbench.training.batches import first_run
@@ -15,6 +14,7 @@ from fairbench.training.linear import speed_up_linear_layers
 from fairbench.training.noise import Request, draw, noise_from
 from fairbench.training.objective import Batch, Objective, Terms
 from fairbench.training.rehearsal import rehearse
+from fairbench.training.tracing import trace
 
 VECTOR_WIDTH = 32
 """CPU kernels round differently in the leftover after their last full vector. Sizes that are
@@ -58,13 +58,7 @@ class Stack:
         self._step: Step = self._vectorised_step if self.vectorised else self._lone_step
 
     def trace(self) -> None:
-        """Record a step's kernels once and replay them, without `vmap`'s and autograd's Python."""
-        graph = make_fx(lambda *arguments: self._vectorised_step(*arguments))(
-            *self._trial_arguments()
-        )
-        graph.graph.eliminate_dead_code()
-        graph.recompile()
-        self._step = torch.no_grad()(graph.forward)
+        self._step = trace(self._vectorised_step, *self._trial_arguments())
 
     def backpropagate(self, batch: Batch) -> Tensor:
         """Fill `gradient`, and return the losses by term and run."""

@@ -1,8 +1,8 @@
 """The parameters of VAE, FVAE, FFVAE and DBRF."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fairbench.plugin import READOUT, TrainingParams, Weight
 
@@ -10,12 +10,12 @@ Size = Annotated[int, Field(ge=1, le=16_384)]
 
 
 class VaeParams(TrainingParams):
-    default_epochs = 12
+    default_epochs = 8
 
     hidden: Size = Field(30, description="Width of the encoder's and decoder's hidden layer.")
     latent: Size = Field(15, description="Size of the representation z.")
     head_hidden: Size = Field(15, description="Width of each prediction head's hidden layer.")
-    dropout: float = Field(0.1, ge=0, lt=1, description="Dropout in the prediction heads.")
+    dropout: float = Field(0.2, ge=0, lt=1, description="Dropout in the prediction heads.")
     kl_weight: Weight = Field(0.01, description="Weight of the KL term.")
     per_dimension: bool = Field(
         True, description="Average the reconstruction and KL terms over dimensions, not sum them."
@@ -50,3 +50,13 @@ class DbrfParams(FfvaeParams):
     predictor: Annotated[Literal["latent", "lr"], READOUT] = Field(
         "latent", description="latent is DBRF*, from r_m; lr is DBRF+LR, from z."
     )
+
+    @model_validator(mode="after")
+    def _predictor_is_trained(self) -> Self:
+        supervised = self.supervision_weight and not self.separate_supervisor
+        if self.predictor == "latent" and not (self.xi or supervised):
+            raise ValueError(
+                "with xi: 0, no term trains r_m. Set predictor: lr, or separate_supervisor: false "
+                "with a supervision_weight above 0."
+            )
+        return self

@@ -1,0 +1,101 @@
+"""Recording a step's kernels once, to replay them without `vmap`'s and autograd's Python.
+
+The replay computes each product once and writes results over tensors that are no longer needed,
+which keeps them in the cache. Neither changes a bit of any result.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import torch
+from torch.fx import Graph, Node
+from torch.fx.experimental.proxy_tensor import make_fx
+
+aten = torch.ops.aten
+
+_IN_PLACE = {
+    aten.add.Tensor: aten.add_.Tensor,
+    aten.sub.Tensor: aten.sub_.Tensor,
+    aten.mul.Tensor: aten.mul_.Tensor,
+    aten.div.Tensor: aten.div_.Tensor,
+    aten.relu.default: aten.relu_.default,
+}
+_COMMUTATIVE = (aten.add.Tensor, aten.mul.Tensor)
+_NEW_MEMORY = {
+    *_IN_PLACE,
+    aten.baddbmm.default,
+    aten.bmm.default,
+    aten.threshold_backward.default,
+    aten.leaky_relu_backward.default,
+}
+"""Kernels known to return memory of their own. Any other may return a view of its input."""
+
+
+def trace(step: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
+    module = make_fx(lambda *each: step(*each))(*arguments)
+    graph = module.graph
+    for node in graph.find_nodes(op="call_function", target=aten.detach.default):
+        node.replace_all_uses_with(node.args[0])
+    graph.eliminate_dead_code()
+    _merge_repeated_products(graph)
+    _reuse_memory(graph)
+    module.recompile()
+    replay: Callable[..., Any] = torch.no_grad()(module.forward)
+    return replay
+
+
+def _merge_repeated_products(graph: Graph) -> None:
+    """The gradient of x·x holds the same product twice."""
+    previous = None
+    for node in list(graph.nodes):
+        is_repeat = previous and (node.target, node.args) == (previous.target, previous.args)
+        if is_repeat and node.target is aten.mul.Tensor and all(map(_only_reads, node.users)):
+            node.replace_all_uses_with(previous)
+            graph.erase_node(node)
+        else:
+            previous = node if all(map(_only_reads, node.users)) else None
+
+
+def _reuse_memory(graph: Graph) -> None:
+    position = {node: index for index, node in enumerate(graph.nodes)}
+
+    @cache
+    def last_use(node: Node) -> int:
+        return max(
+            (position[user] if _only_reads(user) else last_use(user) for user in node.users),
+            default=position[node],
+        )
+
+    changes = []
+    for node in graph.nodes:
+        if node.target not in _IN_PLACE or node.kwargs:
+            continue
+        for args in (node.args, node.args[::-1])[: 1 + (node.target in _COMMUTATIVE)]:
+            spent = args[0]
+            if (
+                isinstance(spent, Node)
+                and spent.target in _NEW_MEMORY
+                and _layout(spent) == _layout(node)
+                and last_use(spent) == position[node]
+                and not any(_may_view(other, spent) for other in args[1:])
+            ):
+                changes.append((node, args))
+                break
+    for node, args in changes:
+        node.target, node.args = _IN_PLACE[node.target], args
+
+
+def _only_reads(node: Node) -> bool:
+    return node.target in _NEW_MEMORY or node.target is aten.sum.dim_IntList
+
+
+def _may_view(node: object, base: Node) -> bool:
+    if not isinstance(node, Node) or _only_reads(node):
+        return node is base
+    return any(_may_view(each, base) for each in node.all_input_nodes)
+
+
+def _layout(node: Node) -> object:
+    tensor = node.meta["val"]
+    return tensor.shape, tensor.stride(), tensor.dtype
