@@ -63,7 +63,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         citation="Kingma and Welling (2014). Auto-encoding variational Bayes.",
         params=autoencoder_params.VaeParams,
         needs=Needs(training_attributes="none"),
-        cost=0.15,
+        cost=0.2,
     )
     yield MethodSpec(
         "fvae",
@@ -72,7 +72,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         citation="Louizos et al. (2015). The variational fair autoencoder.",
         params=autoencoder_params.FvaeParams,
         needs=Needs(test_attributes=True),
-        cost=0.35,
+        cost=0.4,
     )
     yield MethodSpec(
         "ffvae",
@@ -80,7 +80,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         summary="The flexibly fair VAE, with a latent for each attribute.",
         citation="Creager et al. (2019). Flexibly fair representation learning by disentanglement.",
         params=autoencoder_params.FfvaeParams,
-        cost=0.4,
+        cost=0.5,
     )
     yield MethodSpec(
         "dbrf",
@@ -89,7 +89,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         citation="Zhang, Zhou, Li, Wang and Chen. De-biased representation learning for fairness "
         "with unreliable labels.",
         params=autoencoder_params.DbrfParams,
-        cost=0.5,
+        cost=0.7,
     )
 
 

@@ -1,4 +1,4 @@
-"""The parameters of VAE, FVAE, FFVAE and DBRF."""
+"""The parameters of VAE, FVAE, FFVAE and DBRF. suites/label-bias-tuning.yaml chose the weights."""
 
 from typing import Annotated, Literal, Self
 
@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from fairbench.plugin import READOUT, TrainingParams, Weight
 
 Size = Annotated[int, Field(ge=1, le=16_384)]
+KL = "Weight of the KL term."
+ATTRIBUTE = "Weight of predicting the attribute from b."
 
 
 class VaeParams(TrainingParams):
@@ -16,31 +18,35 @@ class VaeParams(TrainingParams):
     latent: Size = Field(15, description="Size of the representation z.")
     head_hidden: Size = Field(15, description="Width of each prediction head's hidden layer.")
     dropout: float = Field(0.2, ge=0, lt=1, description="Dropout in the prediction heads.")
-    kl_weight: Weight = Field(0.01, description="Weight of the KL term.")
+    kl_weight: Weight = Field(0.1, description=KL)
     per_dimension: bool = Field(
         True, description="Average the reconstruction and KL terms over dimensions, not sum them."
     )
 
 
 class FvaeParams(VaeParams):
-    alpha: Weight = Field(1.0, description="Weight of the label's cross-entropy from z1.")
-    beta: Weight = Field(1.0, description="Weight of the MMD² between the groups' z1.")
+    kl_weight: Weight = Field(0.003, description=KL)
+    alpha: Weight = Field(3.0, description="Weight of the label's cross-entropy from z1.")
+    beta: Weight = Field(400.0, description="Weight of the MMD² between the groups' z1.")
     fourier_features: Size = Field(64, description="Random features that estimate the MMD.")
 
 
 class FfvaeParams(VaeParams):
-    alpha: Weight = Field(1.0, description="Weight of predicting the attributes from b.")
-    gamma: Weight = Field(0.01, description="Weight of the total correlation of z and b.")
+    kl_weight: Weight = Field(0.01, description=KL)
+    alpha: Weight = Field(0.03, description=ATTRIBUTE)
+    gamma: Weight = Field(0.003, description="Weight of the total correlation of z and b.")
     discriminator_hidden: Size = Field(50, description="Width of the discriminator's layers.")
     discriminator_layers: int = Field(3, ge=1, le=16, description="Its number of hidden layers.")
 
 
 class DbrfParams(FfvaeParams):
+    kl_weight: Weight = Field(0.3, description=KL)
+    alpha: Weight = Field(1.0, description=ATTRIBUTE)
     bias_latent: Size = Field(1, description="Size of the biased representation b.")
     beta: Weight = Field(0.1, description="Weight of H(y | b).")
     xi: Weight = Field(0.1, description="Weight of H(y | r_m).")
     compression: Weight = Field(0.1, description="The paper's λ: the KL term weighs 1 + λ.")
-    supervision_weight: Weight = Field(1.0, description="Weight of the supervision loss L_p.")
+    supervision_weight: Weight = Field(3.0, description="Weight of the supervision loss L_p.")
     separate_supervisor: bool = Field(
         True, description="Give L_p a head of its own, as printed, or else apply it to r_m."
     )

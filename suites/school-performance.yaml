@@ -1,0 +1,14 @@
+# Really biased labels: train on people's guesses of who passes, and score on who did.
+#
+# The file has no direct download; `fairbench data fetch school-performance` says where to get it.
+name: school-performance
+seeds: 10
+datasets: [school-performance]
+methods:
+  - {name: erm, params: {hidden: 30, dropout: 0.1}}
+  - vae
+  - fvae
+  - ffvae
+  - {name: dbrf, label: dbrf*}
+  - {name: dbrf, label: dbrf+lr, params: {predictor: lr}}
+metrics: [accuracy, dp_gap, opp_gap, positive_rate]
