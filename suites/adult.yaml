@@ -15,3 +15,4 @@ methods:
   - {name: st, label: dal+st, params: {base: dal}, grid: *backbones}
   - {name: semi-fairvae, grid: *backbones}
 metrics: [accuracy, dp_gap, opp_gap]
+published: published/semi-fairvae-table-3.yaml

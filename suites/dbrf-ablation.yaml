@@ -18,3 +18,4 @@ methods:
   - {name: dbrf, label: dbvae+beta+lp, params: {xi: 0, beta: 0.5, separate_supervisor: false}}
 baseline: dbvae+umi+lp
 metrics: [accuracy, dp_gap, positive_rate]
+published: published/dbrf-table-2.yaml

@@ -31,7 +31,7 @@ class Workspace:
         self.log.touch()
 
     def suite(self, **keys):
-        content = {"seeds": 3, "datasets": ["toy"], "methods": ["rule"]} | keys
+        content = {"seeds": 3, "datasets": ["toy"], "methods": ["rule"], "controls": False} | keys
         (self.folder / "suite.yaml").write_text(json.dumps(content))
 
     def cli(self, *arguments, status=0):

@@ -15,7 +15,8 @@ def rows(y, score, attribute, groups="ab"):
 
 
 def score(name, predictions):
-    return measure(REGISTRY.get(MetricSpec, name), predictions)
+    measured = measure(REGISTRY.get(MetricSpec, name), predictions)
+    return measured.value, measured.note
 
 
 @st.composite

@@ -67,7 +67,7 @@ def test_ray_gives_the_same_numbers_quietly_and_on_loopback(workspace):
     fits = workspace.fits()
     assert process.pid not in {int(fit[2]) for fit in fits}
     assert {fit[3] for fit in fits} == {str(Path.home())}
-    starts = ("suite: 24 runs", "Trained 24 runs", "For differences")
+    starts = ("suite: 24 runs", "Trained 24 runs", "For tests")
     assert all(line.startswith(starts) or line.endswith(" left") for line in err.splitlines()), err
     assert out == workspace.run("--out", "here").stdout
     there, here = (

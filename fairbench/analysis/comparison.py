@@ -1,219 +1,167 @@
-"""Means, spreads and tests for everything in a results folder."""
+"""Means, spreads and tests for everything in a study."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import chain, product
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+from math import comb
 
-import numpy as np
+from fairbench.analysis.differences import difference
+from fairbench.analysis.frontier import at_budget, dominated
+from fairbench.analysis.groups import group_cells
+from fairbench.analysis.published import beside_published
+from fairbench.analysis.records import AtBudget, Beside, Cell, Dominated, GroupCell, Leader, Test
+from fairbench.analysis.reported import Reported, position, report, values_of
+from fairbench.analysis.statistics import holm, mean_and_sd
+from fairbench.analysis.study import Arena, Study
+from fairbench.results.manifest import Manifest, Row
 
-from fairbench.analysis.measurements import BySeed, Where, read_measurements
-from fairbench.analysis.selection import choose
-from fairbench.analysis.statistics import holm, paired_t_test
-from fairbench.data.scenario import Scenario
-from fairbench.results.manifest import Dataset, Manifest, Metric, Row
-from fairbench.results.store import Store
 
-
-@dataclass(frozen=True)
-class Position:
-    dataset: str
-    attribute_ratio: float
-    label_bias: float
-    metric: str
-    label: str
-    method: str
-    backbone: str
+@dataclass
+class Comparison:
+    study: Study
+    baselines: list[Row]
+    reported: list[tuple[Arena, list[Reported]]] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    tests: list[Test] = field(default_factory=list)
+    leaders: list[Leader] = field(default_factory=list)
+    dominated: list[Dominated] = field(default_factory=list)
 
     @property
-    def key(self) -> tuple[str, Scenario, str, str]:
-        scenario = Scenario(self.attribute_ratio, self.label_bias)
-        return self.dataset, scenario, self.label, self.metric
+    def manifest(self) -> Manifest:
+        return self.study.manifest
+
+    @cached_property
+    def frontier(self) -> list[AtBudget]:
+        """Empty if the table shows validation rows, which cannot both choose and judge."""
+        arenas = self.study.arenas if self.manifest.split == "test" else []
+        return [each for arena in arenas for each in at_budget(arena, self.manifest)]
+
+    @cached_property
+    def groups(self) -> list[GroupCell]:
+        return group_cells(self.reported, self.study)
+
+    @cached_property
+    def published(self) -> list[Beside]:
+        return list(beside_published(self.cells, self.manifest))
 
 
-@dataclass(frozen=True)
-class Cell(Position):
-    split: str
-    mean: float | None
-    sd: float | None
-    n: int
-    """The seeds with a value. Collapsed runs count; failed, missing and undefined ones do not."""
-    collapsed: int
-    failed: int
-    missing: int
-    undefined: int
-    best: bool
-    oracle: bool
-    needs_test_attributes: bool
-    clean_labels: float | None
-    chosen: str
-    note: str
-
-
-@dataclass(frozen=True)
-class Test(Position):
-    baseline: str
-    pairs: int
-    difference: float | None
-    low: float | None
-    high: float | None
-    p: float | None
-    p_holm: float | None
-    corrected: bool
-    """Whether the Nadeau–Bengio correction for redrawn splits applies."""
-    note: str
-
-
-@dataclass(frozen=True)
-class Comparison:
-    manifest: Manifest
-    baselines: list[Row]
-    cells: list[Cell]
-    tests: list[Test]
-
-
-@dataclass(frozen=True)
-class Reported:
-    """The runs that stand for a row in one dataset and scenario."""
-
-    row: Row
-    runs: BySeed
-    chosen: str
-
-    def values(self, metric: str) -> dict[int, float]:
-        found = ((seed, run.values.get(metric)) for seed, run in self.runs.items())
-        return {seed: value for seed, value in found if value is not None}
-
-
-def compare(store: Store, baseline: str | None = None) -> Comparison:
-    manifest = store.manifest()
-    baselines = manifest.baselines(baseline or manifest.baseline)
-    measurements = read_measurements(store, manifest)
-    cells: list[Cell] = []
-    tests: list[Test] = []
+def compare(study: Study, baseline: str | None = None) -> Comparison:
+    manifest = study.manifest
+    found = Comparison(study, manifest.baselines(baseline or manifest.baseline))
+    baselines = {row.label for row in found.baselines}
     # With one backbone or none, every row is of one family.
-    named = {row.backbone for row in manifest.rows} - {""}
-    for dataset, scenario in product(manifest.datasets, manifest.scenarios):
-        backbones: dict[str, list[Reported]] = {}
-        references = []
-        for row in manifest.rows:
-            reported = _report(row, dataset, scenario, measurements, manifest)
-            backbones.setdefault(row.backbone if len(named) > 1 else "", []).append(reported)
-            if row in baselines:
-                references.append(reported)
-        for family, metric in product(backbones.values(), manifest.shown_metrics):
-            place = {"dataset": dataset.label, **scenario._asdict(), "metric": metric.name}
-            cells += _mark_best([_cell(each, place, dataset, manifest) for each in family], metric)
-            raw = [
-                _test(each, reference, place, manifest.overlap(dataset))
-                for each in family
-                for reference in _references_for(each, references)
+    several_backbones = len({row.backbone for row in manifest.rows} - {""}) > 1
+    for arena in study.arenas:
+        reported = [report(row, seeds, arena, manifest) for row, seeds in arena.rows]
+        references = [each for each in reported if each.row.label in baselines]
+        families: dict[str, list[Reported]] = {}
+        for each in reported:
+            families.setdefault(each.row.backbone * several_backbones, []).append(each)
+        for family, metric in product(families.values(), manifest.shown_metrics):
+            cells = [_cell(each, metric.name, arena, manifest) for each in family]
+            leader = _leader(family, cells, arena, manifest)
+            found.cells += [
+                replace(cell, best=True)
+                if leader and _can_lead(cell) and cell.mean == leader.mean
+                else cell
+                for cell in cells
             ]
-            adjusted = holm([test.p for test in raw])
-            tests += [replace(test, p_holm=p) for test, p in zip(raw, adjusted, strict=True)]
-    return Comparison(manifest, baselines, cells, tests)
+            found.leaders += [leader] if leader else []
+            found.tests += _tests(family, references, metric.name, arena, manifest)
+        found.reported.append((arena, reported))
+        if manifest.split == "test":
+            found.dominated += dominated(reported, arena, manifest)
+    return found
 
 
-def _report(
-    row: Row,
-    dataset: Dataset,
-    scenario: Scenario,
-    measurements: dict[Where, BySeed],
-    manifest: Manifest,
-) -> Reported:
-    def runs(candidate: str, split: str, within: Scenario = scenario) -> BySeed:
-        return measurements.get(
-            Where(dataset.id, within, row.setting_at(candidate, within), split), {}
-        )
-
-    if len(row.candidates) == 1:
-        [only] = row.candidates
-        return Reported(row, dict(sorted(runs(only, manifest.split).items())), "")
-    scenarios = manifest.scenarios if manifest.select.across_scenarios else [scenario]
-    validation = {
-        each: [runs(each, "validation", within) for within in scenarios] for each in row.candidates
-    }
-    choices = choose(validation, row.rule, manifest)
-    counts = Counter(row.candidates[each.setting_id] for each in choices.values())
-    chosen = [name if len(counts) == 1 else f"{name} (×{n})" for name, n in counts.most_common()]
-    if misses := sum(not each.meets_rule for each in choices.values()):
-        chosen.append(f"no candidate met the rule in {misses} of {len(choices)} seeds")
-    statuses = Counter(
-        run.status for by_seed in chain(*validation.values()) for run in by_seed.values()
-    )
-    chosen += [
-        f"{statuses[status]} of {statuses.total()} candidate runs {status}"
-        for status in ("failed", "collapsed")
-        if statuses[status]
-    ]
-    reported = {
-        seed: run
-        for seed, each in choices.items()
-        if (run := runs(each.setting_id, manifest.split).get(seed))
-    }
-    return Reported(row, reported, "; ".join(chosen))
-
-
-def _position(row: Row, place: dict[str, Any]) -> dict[str, Any]:
-    return place | {"label": row.label, "method": row.method, "backbone": row.backbone}
-
-
-def _cell(reported: Reported, place: dict[str, Any], dataset: Dataset, manifest: Manifest) -> Cell:
-    metric = place["metric"]
-    values = list(reported.values(metric).values())
-    runs = [run for run in reported.runs.values() if metric in run.values]
+def _cell(reported: Reported, metric: str, arena: Arena, manifest: Manifest) -> Cell:
+    row, values = reported.row, values_of(reported.runs, metric)
+    runs = [run for run in reported.runs.values() if metric in run.metrics]
+    stored = [run.metrics[metric] for run in runs]
     statuses = Counter(run.status for run in runs)
     # The reasons for absent values matter more than remarks on present ones.
-    noted = [run for run in runs if run.values[metric] is None] or runs
-    uses_validation = len(reported.row.candidates) > 1 or manifest.split == "validation"
+    noted = [each for each in stored if each.value is None] or stored
+    uses_validation = len(row.candidates) > 1 or manifest.split == "validation"
+    mean, sd = mean_and_sd(values.values())
     return Cell(
-        **_position(reported.row, place),
+        **position(arena, row, metric),
         split=manifest.split,
-        mean=float(np.mean(values)) if values else None,
-        sd=float(np.std(values, ddof=1)) if len(values) > 1 else None,
+        mean=mean,
+        sd=sd,
+        low=mean_and_sd(each.low for each in stored)[0],
+        high=mean_and_sd(each.high for each in stored)[0],
         n=len(values),
+        seeds=len(reported.seeds),
         collapsed=statuses["collapsed"],
         failed=statuses["failed"],
-        missing=len(manifest.seeds) - len(runs),
+        missing=len(reported.seeds) - len(runs),
         undefined=len(runs) - len(values) - statuses["failed"],
         best=False,
-        oracle=bool(reported.row.oracle) or (uses_validation and manifest.select.view == "clean"),
-        needs_test_attributes=reported.row.needs_test_attributes,
-        clean_labels=dataset.clean_labels.get(metric),
+        control=row.control,
+        oracle=bool(row.oracle) or (uses_validation and manifest.select.view == "clean"),
+        needs_test_attributes=row.needs_test_attributes,
+        clean_labels=arena.dataset.clean_labels.get(metric),
+        raw_features=arena.dataset.raw_features.get(metric),
         chosen=reported.chosen,
-        note=next((run.notes[metric] for run in noted if metric in run.notes), ""),
+        note=next((each.note for each in noted if each.note), ""),
     )
 
 
-def _mark_best(cells: list[Cell], metric: Metric) -> list[Cell]:
-    """A cell with a collapsed or failed run cannot be the best."""
-    means = {
-        cell.label: cell.mean
-        for cell in cells
-        if cell.mean is not None and not (cell.collapsed or cell.failed)
+def _can_lead(cell: Cell) -> bool:
+    return cell.mean is not None and not (cell.collapsed or cell.failed)
+
+
+def _leader(
+    family: Sequence[Reported], cells: Sequence[Cell], arena: Arena, manifest: Manifest
+) -> Leader | None:
+    metric = cells[0].metric
+    sign, overlap = manifest.sign(metric), manifest.overlap(arena.dataset)
+    sound = [
+        (cell.mean or 0, each) for cell, each in zip(cells, family, strict=True) if _can_lead(cell)
+    ]
+    if not sign or len(cells) < 2 or not sound:
+        return None
+    mean, best = max(sound, key=lambda pair: sign * pair[0])
+    # The best was picked after the fact, so every pair counts as a test.
+    verdicts = {
+        each.row.label: difference(best.runs, each.runs, metric, overlap).verdict_among(
+            comb(len(sound), 2), sign
+        )
+        for _, each in sound
+        if each is not best
     }
-    if metric.better is None or len(cells) < 2 or not means:
-        return cells
-    best = (max if metric.better == "higher" else min)(means.values())
-    return [replace(cell, best=means.get(cell.label) == best) for cell in cells]
+    tied = [label for label, verdict in verdicts.items() if verdict != "better"]
+    tested = not verdicts or set(verdicts.values()) != {"no claim"}
+    return Leader(**position(arena, best.row, metric), mean=mean, tied=tied, tested=tested)
 
 
-def _references_for(reported: Reported, references: list[Reported]) -> Iterator[Reported]:
-    """The baseline on the same backbone. A method with no backbone meets every backbone."""
-    backbone = reported.row.backbone
-    for reference in references:
-        if reference is not reported and (not backbone or reference.row.backbone in (backbone, "")):
-            yield reference
-
-
-def _test(reported: Reported, reference: Reported, place: dict[str, Any], overlap: float) -> Test:
-    ours, theirs = reported.values(place["metric"]), reference.values(place["metric"])
-    differences = [value - theirs[seed] for seed, value in ours.items() if seed in theirs]
-    return Test(
-        **_position(reported.row, place),
-        baseline=reference.row.label,
-        **paired_t_test(differences, overlap)._asdict(),
-        p_holm=None,
-        corrected=overlap > 0,
-    )
+def _tests(
+    family: Sequence[Reported],
+    references: Sequence[Reported],
+    metric: str,
+    arena: Arena,
+    manifest: Manifest,
+) -> Iterator[Test]:
+    """Each row against the baseline on its backbone. One with no backbone meets every baseline."""
+    pairs = [
+        (each, reference)
+        for each, reference in product(family, references)
+        if reference is not each
+        and (not each.row.backbone or reference.row.backbone in (each.row.backbone, ""))
+    ]
+    overlap, sign = manifest.overlap(arena.dataset), manifest.sign(metric)
+    found = [difference(each.runs, reference.runs, metric, overlap) for each, reference in pairs]
+    adjusted = holm([each.over_seeds.p for each in found])
+    for (each, reference), test, p_holm in zip(pairs, found, adjusted, strict=True):
+        yield Test(
+            **position(arena, each.row, metric),
+            baseline=reference.row.label,
+            **test.over_seeds._asdict(),
+            p_holm=p_holm,
+            corrected=test.corrected,
+            rows_low=test.over_rows[0],
+            rows_high=test.over_rows[1],
+            verdict=test.verdict(p_holm, sign),
+        )

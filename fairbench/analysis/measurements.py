@@ -1,15 +1,17 @@
-"""The stored rows that belong to a folder's suite, indexed for comparison."""
+"""The stored rows that belong to a suite, indexed for comparison."""
 
+import json
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from sys import intern
+from typing import Any, NamedTuple
 
 from fairbench.data.scenario import Scenario
-from fairbench.results.manifest import Manifest
 from fairbench.results.store import Store
 
 _COLUMNS = [
-    *("dataset_id", "attribute_ratio", "label_bias", "setting_id", "split", "seed"),
-    *("status", "metric", "value", "note"),
+    *("dataset_id", "attribute_ratio", "label_bias", "setting_id", "split", "seed", "run_id"),
+    *("training_id", "status", "metric", "value", "low", "high", "note", "draws"),
 ]
 
 
@@ -20,31 +22,66 @@ class Where(NamedTuple):
     split: str
 
 
+class Value(NamedTuple):
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    note: str | None = None
+    draws: bytes | None = None
+
+    @property
+    def error(self) -> float | None:
+        """The standard error that the bootstrap interval implies."""
+        return None if self.low is None or self.high is None else (self.high - self.low) / 3.92
+
+
 @dataclass(slots=True)
 class Measurement:
     """One run on one split."""
 
+    run_id: str
+    training_id: str
     status: str
-    values: dict[str, float | None] = field(default_factory=dict)
-    notes: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, Value] = field(default_factory=dict)
+
+    def value(self, metric: str) -> float | None:
+        return self.metrics[metric].value if metric in self.metrics else None
 
 
 BySeed = dict[int, Measurement]
 
 
-def read_measurements(store: Store, manifest: Manifest) -> dict[Where, BySeed]:
-    seeds = set(manifest.seeds)
+def read_measurements(stores: Sequence[Store], seeds: Container[int]) -> dict[Where, BySeed]:
     found: dict[tuple[str, float, float, str, str], BySeed] = {}
-    for _, table in store.read("runs", _COLUMNS):
-        for row in zip(*table.to_pydict().values(), strict=True):
-            seed, status, metric, value, note = row[5:]
-            if seed in seeds:
-                by_seed = found.setdefault(row[:5], {})
-                measurement = by_seed.get(seed) or by_seed.setdefault(seed, Measurement(status))
-                measurement.values[metric] = value
-                if note:
-                    measurement.notes[metric] = note
+    for row in _rows(stores, _COLUMNS):
+        seed, run_id, training_id, status, metric = row[5:10]
+        if seed not in seeds:
+            continue
+        by_seed = found.setdefault(row[:5], {})
+        run = by_seed.get(seed)
+        # Of a run that two folders hold, one that finished counts.
+        if run is None or (run.status == "failed" and status != "failed"):
+            run = by_seed[seed] = Measurement(run_id, training_id, intern(status))
+        if (status == "failed") == (run.status == "failed"):
+            run.metrics[intern(metric)] = Value(*row[10:])
     return {
         Where(dataset, Scenario(ratio, bias), setting, split): by_seed
         for (dataset, ratio, bias, setting, split), by_seed in found.items()
     }
+
+
+def read_groups(
+    stores: Sequence[Store], runs: Container[str], split: str, metrics: Container[str]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each run's measures by group. A measure that several metrics share comes several times."""
+    for run_id, its_split, metric, text in _rows(stores, ["run_id", "split", "metric", "by_group"]):
+        if its_split == split and metric in metrics and run_id in runs:
+            for each in json.loads(text):
+                yield run_id, each
+
+
+def _rows(stores: Sequence[Store], columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    for store in stores:
+        for _, table in store.read("runs", columns):
+            for batch in table.to_batches(10_000):
+                yield from zip(*batch.to_pydict().values(), strict=True)

@@ -1,12 +1,14 @@
-"""Choosing among a row's candidates. It is given validation measurements and nothing else."""
+"""Choosing among candidates. It is given validation measurements and nothing else."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fairbench.analysis.measurements import BySeed, Measurement
 from fairbench.results.manifest import Manifest
 from fairbench.suite.schema import Rule
+
+Candidate = TypeVar("Candidate")
 
 
 class Merit(NamedTuple):
@@ -19,33 +21,31 @@ class Merit(NamedTuple):
     score: float
 
 
-class Choice(NamedTuple):
-    setting_id: str
-    meets_rule: bool
-
-
 def choose(
-    validation: Mapping[str, list[BySeed]], rule: Rule, manifest: Manifest
-) -> dict[int, Choice]:
-    """The choice for each seed that is fully trained, from each candidate's runs by scenario."""
+    validation: Mapping[Candidate, list[BySeed]], rule: Rule, seeds: list[int], manifest: Manifest
+) -> dict[int, tuple[Candidate, bool]]:
+    """For each seed that is fully trained: the choice, and whether it meets the rule.
+
+    `validation` has each candidate's runs by scenario.
+    """
     everything = [runs for scenarios in validation.values() for runs in scenarios]
-    seeds = [seed for seed in manifest.seeds if all(seed in runs for runs in everything)]
+    seeds = [seed for seed in seeds if all(seed in runs for runs in everything)]
     pools = [seeds] if manifest.select.across_seeds and seeds else [[seed] for seed in seeds]
-    signs = {each.name: 1 if each.better == "higher" else -1 for each in manifest.metrics}
-    choices: dict[int, Choice] = {}
+    signs = {name: manifest.sign(name) for name in rule.metrics}
+    choices: dict[int, tuple[Candidate, bool]] = {}
     for pool in pools:
         merits = {
             candidate: _merit([runs[seed] for runs in scenarios for seed in pool], rule, signs)
             for candidate, scenarios in validation.items()
         }
         best = max(merits, key=merits.__getitem__)
-        choices |= dict.fromkeys(pool, Choice(best, merits[best].within_budget))
+        choices |= dict.fromkeys(pool, (best, merits[best].within_budget))
     return choices
 
 
 def _merit(runs: Sequence[Measurement], rule: Rule, signs: Mapping[str, int]) -> Merit:
     def goodness(metric: str) -> float | None:
-        values = [value for run in runs if (value := run.values.get(metric)) is not None]
+        values = [value for run in runs if (value := run.value(metric)) is not None]
         return signs[metric] * fmean(values) if len(values) == len(runs) else None
 
     statuses = {run.status for run in runs}
@@ -58,3 +58,21 @@ def _merit(runs: Sequence[Measurement], rule: Rule, signs: Mapping[str, int]) ->
         return Merit(*sound, True, True, utility + fairness)
     within = fairness >= signs[rule.gap] * rule.budget
     return Merit(*sound, True, within, utility if within else fairness)
+
+
+def closest_rival(
+    rivals: Mapping[Candidate, Measurement], target: Measurement, signs: Mapping[str, int]
+) -> Candidate | None:
+    """The rival whose smaller lead over the target, in standard errors, is the largest."""
+    goals = [(name, sign, target.metrics.get(name)) for name, sign in signs.items()]
+
+    def smaller_lead(rival: Candidate) -> float:
+        leads = []
+        for name, sign, goal in goals:
+            value = rivals[rival].value(name)
+            if value is None or goal is None or goal.value is None:
+                return float("-inf")
+            leads.append(sign * (value - goal.value) / (goal.error or 0.01))
+        return min(leads)
+
+    return max(rivals, key=smaller_lead, default=None)

@@ -1,10 +1,9 @@
 """Paired t-tests and Holm's correction."""
 
-from collections.abc import Sequence
-from math import sqrt
+from collections.abc import Iterable, Sequence
+from math import fsum, sqrt
 from typing import NamedTuple
 
-import numpy as np
 from scipy.special import stdtr, stdtrit
 
 
@@ -17,6 +16,14 @@ class PairedTest(NamedTuple):
     note: str = ""
 
 
+def mean_and_sd(values: Iterable[float | None]) -> tuple[float | None, float | None]:
+    present = [each for each in values if each is not None]
+    if not present:
+        return None, None
+    mean, n = fsum(present) / len(present), len(present)
+    return mean, sqrt(fsum((each - mean) ** 2 for each in present) / (n - 1)) if n > 1 else None
+
+
 def paired_t_test(differences: Sequence[float], test_to_train: float = 0.0) -> PairedTest:
     """A two-sided test of the mean difference, with its 95% interval.
 
@@ -24,14 +31,14 @@ def paired_t_test(differences: Sequence[float], test_to_train: float = 0.0) -> P
     `test_to_train`, the ratio of the two parts' sizes, applies Nadeau and Bengio's correction.
     """
     n = len(differences)
-    mean = float(np.mean(differences)) if n else None
-    if mean is None or n < 2:
+    mean, sd = mean_and_sd(differences)
+    if mean is None or sd is None:
         return PairedTest(n, mean, note="fewer than two paired seeds")
-    if np.ptp(differences) < 1e-12:
+    if max(differences) - min(differences) < 1e-12:
         if abs(mean) < 1e-12:
             return PairedTest(n, 0.0, 0.0, 0.0, 1.0)
         return PairedTest(n, mean, note="the same difference in every seed")
-    error = sqrt(np.var(differences, ddof=1) * (1 / n + test_to_train))
+    error = sd * sqrt(1 / n + test_to_train)
     margin = float(stdtrit(n - 1, 0.975)) * error
     p = 2 * float(stdtr(n - 1, -abs(mean) / error))
     return PairedTest(n, mean, mean - margin, mean + margin, p)

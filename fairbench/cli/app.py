@@ -33,6 +33,18 @@ class Format(StrEnum):
     json = "json"
 
 
+Folders = Annotated[
+    list[Path] | None, typer.Argument(help="Results folders.  [default: the newest in results/]")
+]
+Baseline = Annotated[
+    str | None, typer.Option(help="The row to test against.  [default: the plain model]")
+]
+Budget = Annotated[
+    str | None,
+    typer.Option(help="The fairness budget, as 0.05 or opp_gap=0.05.  [default: the suite's]"),
+]
+
+
 @contextmanager
 def exit_statuses() -> Iterator[None]:
     try:
@@ -93,12 +105,9 @@ def run(
 
 @app.command()
 def compare(
-    folder: Annotated[
-        Path | None, typer.Argument(help="A results folder.  [default: the newest in results/]")
-    ] = None,
-    baseline: Annotated[
-        str | None, typer.Option(help="The row to test against.  [default: the plain model]")
-    ] = None,
+    folders: Folders = None,
+    baseline: Baseline = None,
+    budget: Budget = None,
     format: Annotated[Format, typer.Option(help="The output format.")] = Format.table,
     tests: Annotated[
         bool | None,
@@ -106,13 +115,29 @@ def compare(
             help="List each test with its interval and p.  [default: up to three flip rates]"
         ),
     ] = None,
+    groups: Annotated[
+        bool, typer.Option("--groups", help="Add bootstrap intervals, and results by group.")
+    ] = False,
 ) -> None:
-    """Show means, spreads and paired t-tests."""
+    """Show means, a verdict, each method at a fairness budget, and paired t-tests."""
     with exit_statuses():
-        from fairbench.cli.compare import print_comparison
+        from fairbench.analysis.document import Sections
+        from fairbench.cli.compare import open_comparison, print_comparison
         from fairbench.results.store import Store
 
-        print_comparison(Store(folder) if folder else Store.newest(), baseline, format, tests)
+        sections = Sections(tests, frontier=True if budget else None, groups=groups)
+        print_comparison(open_comparison(Store.at(folders), baseline, budget), format, sections)
+
+
+@app.command()
+def report(folders: Folders = None, baseline: Baseline = None, budget: Budget = None) -> None:
+    """Write report.html and its figures into the (first) results folder."""
+    with exit_statuses():
+        from fairbench.cli.compare import open_comparison
+        from fairbench.report.page import write_report
+        from fairbench.results.store import Store
+
+        print(write_report(open_comparison(Store.at(folders), baseline, budget)))
 
 
 @app.command("list")

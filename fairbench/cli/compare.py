@@ -1,31 +1,33 @@
 """`fairbench compare`."""
 
 import sys
+from collections.abc import Sequence
 
-from fairbench.analysis.comparison import compare
+from fairbench.analysis.comparison import Comparison, compare
+from fairbench.analysis.document import Sections, document
 from fairbench.analysis.formats.latex import as_latex
 from fairbench.analysis.formats.markdown import as_markdown
-from fairbench.analysis.formats.records import as_csv, as_json
-from fairbench.analysis.formats.terminal import print_tables
-from fairbench.analysis.layout import difference_grids, is_sweep, mean_grids
-from fairbench.analysis.notes import notes
+from fairbench.analysis.formats.records import write_csv, write_json
+from fairbench.analysis.formats.terminal import print_blocks
+from fairbench.analysis.study import Study
 from fairbench.cli.output import results_console, tell
 from fairbench.results.store import Store
 
 
-def print_comparison(store: Store, baseline: str | None, format: str, tests: bool | None) -> None:
-    comparison = compare(store, baseline)
-    for path in sorted(store.damaged):
+def open_comparison(
+    stores: Sequence[Store], baseline: str | None = None, budget: str | None = None
+) -> Comparison:
+    comparison = compare(Study(stores, budget), baseline)
+    for path in sorted(path for store in stores for path in store.damaged):
         tell(f"Skipped the damaged file {path}. Run the suite again to replace it.")
+    return comparison
+
+
+def print_comparison(comparison: Comparison, format: str, sections: Sections) -> None:
     if format in ("json", "csv"):
-        sys.stdout.write((as_json if format == "json" else as_csv)(comparison))
-        return
-    if tests is None:
-        tests = not is_sweep(comparison.manifest)
-    means = list(mean_grids(comparison))
-    differences = list(difference_grids(comparison)) if tests else []
-    if format == "table":
-        print_tables(results_console(), means, notes(comparison), differences)
+        (write_json if format == "json" else write_csv)(comparison, sys.stdout)
+    elif format == "table":
+        print_blocks(results_console(), document(comparison, sections))
     else:
         write = as_latex if format == "latex" else as_markdown
-        sys.stdout.write(write(means, notes(comparison), differences))
+        sys.stdout.write(write(document(comparison, sections)))

@@ -10,15 +10,18 @@ from pathlib import Path
 
 from rich.table import Table
 
-from fairbench.cli.compare import print_comparison
+from fairbench.analysis.document import MEANS_ONLY
+from fairbench.cli.compare import open_comparison, print_comparison
 from fairbench.cli.output import counted, results_console, tell
 from fairbench.cli.progress import show_progress
 from fairbench.errors import InputError
 from fairbench.execution.devices import Hardware
 from fairbench.execution.driver import train_packs
 from fairbench.execution.ledger import Ledger
+from fairbench.execution.predictions import write_predictions
+from fairbench.execution.representations import write_features
 from fairbench.planning.packs import Pack, make_packs
-from fairbench.planning.plan import Plan, make_plan
+from fairbench.planning.plan import Plan, Run, make_plan
 from fairbench.registry import Registry
 from fairbench.results.store import DEFAULT_ROOT, Store
 from fairbench.suite.schema import MAX_RUNS
@@ -36,7 +39,7 @@ def run_suite(
     if seeds:
         suite = suite.model_copy(update={"seeds": _resize(suite.seeds, seeds)})
     with file.located():
-        plan = make_plan(suite, Registry.installed(), tell)
+        plan = make_plan(suite, Registry.installed(), file.path.parent, tell)
     hardware.check()
     store = Store(out or DEFAULT_ROOT / re.sub(r"^\.|[^\w.-]", "-", suite.name))
     store.check_writable()
@@ -52,12 +55,10 @@ def run_suite(
     except OSError as error:
         tell(f"Stopped: {error}. Finished runs are kept; the same command resumes.")
         return False
-    print_comparison(store, None, "table", tests=False)
+    print_comparison(open_comparison([store]), "table", MEANS_ONLY)
     for cause, labels in problems.items():
         tell(f"{counted(len(labels), 'run')} failed ({', '.join(dict.fromkeys(labels))}): {cause}")
-    tell(
-        f"For differences and p-values: fairbench compare --tests {shlex.quote(str(store.folder))}"
-    )
+    tell(f"For tests and frontiers: fairbench compare {shlex.quote(str(store.folder))}")
     return not problems
 
 
@@ -81,6 +82,11 @@ def _complete(plan: Plan, store: Store, hardware: Hardware) -> dict[str, list[st
         with show_progress(sum(pack.work for pack in packs), runs, ticking) as on_progress:
             train_packs(packs, ledger, hardware, on_progress)
         tell(f"Trained {counted(runs, 'run')} in {time.monotonic() - start:.0f} s.")
+    if "predictions" in plan.save:
+        write_predictions(plan, store)
+    if "representations" in plan.save:
+        for source in plan.sources.values():
+            write_features(source, plan.manifest.seeds[0], store)
     if log := store.write_tracebacks(sorted(ledger.tracebacks)):
         tell(f"The tracebacks of failed runs are in {log}.")
     return ledger.problems
@@ -99,6 +105,11 @@ def _summary(ledger: Ledger, packs: Sequence[Pack], hardware: Hardware) -> str:
     return f"{head}, {lacking:,} to train ({how})."
 
 
+def _row_of(run: Run) -> str:
+    """A control's many settings are listed as one."""
+    return run.setting.method.name if run.setting.method.control else run.label
+
+
 def _print_plan(ledger: Ledger, hardware: Hardware) -> None:
     plan, console = ledger.plan, results_console()
     for source in plan.sources.values():
@@ -111,10 +122,10 @@ def _print_plan(ledger: Ledger, hardware: Hardware) -> None:
                 f"{data.n_test:,} test rows; {groups}"
             )
         )
-    lacking = Counter(run.label for run in ledger.runs_of(ledger.to_train))
+    lacking = Counter(map(_row_of, ledger.runs_of(ledger.to_train)))
     table = Table("label", "runs", "to train", box=None, pad_edge=False)
     table.columns[0].overflow = "fold"
-    for label, runs in Counter(run.label for run in plan.runs.values()).items():
+    for label, runs in Counter(map(_row_of, plan.runs.values())).items():
         table.add_row(one_line(label), str(runs), str(lacking[label]))
     console.print(table)
     packs = make_packs(ledger.to_train, plan.sources, hardware.on_gpu)

@@ -44,6 +44,9 @@ class Dataset:
     def n_train(self) -> int:
         return len(self.label) - self.n_test - self.n_validation
 
+    def ids_of(self, rows: NDArray[np.intp]) -> list[str]:
+        return list(map(str, self.features.index[rows]))
+
     @cached_property
     def encoded_bytes(self) -> int:
         """About how much memory one seed's feature matrices take."""

@@ -13,6 +13,8 @@ from fairbench.data.streams import stream
 from fairbench.plugin import UNKNOWN, TrainingData
 
 Array = TypeVar("Array", bound=NDArray[Any])
+PROBED_ROWS = 4000
+"""How many rows of a split's representation are kept for metrics."""
 
 
 class Split(NamedTuple):
@@ -38,6 +40,11 @@ def split_rows(dataset: Dataset, seed: int) -> Split:
     rest = np.flatnonzero(~is_test)
     is_validation = stream(seed, "validation").permutation(len(rest)) < dataset.n_validation
     return Split(rest[~is_validation], rest[is_validation], np.flatnonzero(is_test))
+
+
+def shuffled(split: Split, part: str) -> NDArray[np.intp]:
+    """Positions within a part, in an order whose start is a fair sample."""
+    return stream(0, "sample").permutation(len(getattr(split, part)))
 
 
 def observe(dataset: Dataset, split: Split, scenario: Scenario, seed: int) -> Truth:

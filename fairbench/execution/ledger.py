@@ -1,15 +1,16 @@
 """Keeping a results folder in step with a plan."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fairbench.data.measuring import METRIC_ERROR
-from fairbench.execution.outcome import Outcome
-from fairbench.execution.scoring import Key, names_of, result_rows, view_of
+from fairbench.execution import representations
+from fairbench.execution.outcome import Outcome, stored_outcomes
+from fairbench.execution.scoring import Key, Scorer, names_of, view_of
 from fairbench.planning.plan import Plan, Run, Training
 from fairbench.results.store import Store
-from fairbench.results.tables import PROVENANCE
 
 _SURVEYED = [
     *("run_id", "split", "metric", "metric_version", "view"),
@@ -30,8 +31,10 @@ class Ledger:
         self._outdated_files: list[Path] = []
         self._survey_rows()
         self._waiting: dict[str, list[Run]] = {}
-        for run in filter(self._lacks_rows, plan.runs.values()):
-            self._waiting.setdefault(run.training.id, []).append(run)
+        self._unrepresented = representations.lacking(plan, store)
+        for run in plan.runs.values():
+            if run.training.id in self._unrepresented or self._lacks_rows(run):
+                self._waiting.setdefault(run.training.id, []).append(run)
         self._score_files: dict[str, Path] = {}
         self._with_losses: set[str] = set()
         if self._waiting:
@@ -39,9 +42,7 @@ class Ledger:
 
     @property
     def to_train(self) -> list[Training]:
-        return [
-            runs[0].training for id, runs in self._waiting.items() if id not in self._score_files
-        ]
+        return [runs[0].training for id, runs in self._waiting.items() if not self._is_trained(id)]
 
     def runs_of(self, trainings: Iterable[Training]) -> list[Run]:
         return [run for training in trainings for run in self._waiting[training.id]]
@@ -53,10 +54,13 @@ class Ledger:
                 kept = filter(self._still_holds, table.to_pylist())
                 self.store.rewrite(path, [row | self._names(row) for row in kept])
         self.store.write_manifest(self.plan.manifest)
-        for path in dict.fromkeys(self._score_files.values()):
-            if (table := self.store.read_file(path)) is not None:
-                self._add_rows([_stored_outcome(table, row) for row in range(len(table))])
-        self._score_files.clear()
+        trained = set(filter(self._is_trained, self._waiting))
+        for path in sorted({self._score_files[id] for id in trained}):
+            if (table := self.store.read_file(path)) is None:
+                self._score_files = {id: at for id, at in self._score_files.items() if at != path}
+            else:
+                outcomes = (each for each in stored_outcomes(table) if each.training_id in trained)
+                self._add_rows(map(self._with_representations, outcomes))
 
     def record(self, outcomes: Sequence[Outcome]) -> None:
         """Rows go last: should the process die before, they can be made from the scores."""
@@ -69,18 +73,34 @@ class Ledger:
         scores = [
             {"training_id": each.training_id, **each.scores, **each.provenance}
             for each in outcomes
-            if each.error is None
+            if each.error is None and each.training_id not in self._score_files
         ]
+        for each in outcomes:
+            run = self._waiting[each.training_id][0]
+            if each.representations:
+                representations.write(
+                    each.training_id, each.representations, run.source, run.seed, self.store
+                )
+            elif each.error and not self._lacks_rows(run):
+                self.problems.setdefault(each.error, []).append(run.label)
         self.store.append("losses", losses)
         self.store.append("scores", scores)
         self._add_rows(outcomes)
         self.tracebacks |= {each.traceback for each in outcomes if each.traceback}
 
-    def _add_rows(self, outcomes: Sequence[Outcome]) -> None:
+    def _is_trained(self, training_id: str) -> bool:
+        return training_id in self._score_files and training_id not in self._unrepresented
+
+    def _with_representations(self, outcome: Outcome) -> Outcome:
+        stored = representations.read(outcome.training_id, self.store) if self.plan.probes else {}
+        return replace(outcome, representations=stored)
+
+    def _add_rows(self, outcomes: Iterable[Outcome]) -> None:
         rows = []
         for outcome in outcomes:
+            scorer = Scorer(outcome, self.plan, self._stored)
             for run in self._waiting.pop(outcome.training_id, []):
-                own = list(result_rows(run, outcome, self.plan, self._stored))
+                own = list(scorer.rows(run))
                 for cause in {row["note"] for row in own if _is_failure(row)}:
                     self.problems.setdefault(cause, []).append(run.label)
                 rows += own
@@ -129,11 +149,3 @@ class Ledger:
 
 def _is_failure(row: dict[str, Any]) -> bool:
     return row["status"] == "failed" or (row["note"] or "").startswith(METRIC_ERROR)
-
-
-def _stored_outcome(table: Any, row: int) -> Outcome:
-    return Outcome(
-        table["training_id"][row].as_py(),
-        scores={split: table[split][row].values.to_numpy() for split in ("validation", "test")},
-        provenance={column: table[column][row].as_py() for column in PROVENANCE},
-    )

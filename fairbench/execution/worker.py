@@ -7,7 +7,7 @@ import time
 import traceback
 from bdb import BdbQuit
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from fairbench import __version__
 from fairbench.data.dataset import Dataset
-from fairbench.data.protocol import EncodedSplit, observe
+from fairbench.data.protocol import EncodedSplit, observe, shuffled
 from fairbench.data.streams import seed_global_generators
 from fairbench.errors import describe
 from fairbench.execution.outcome import Arrays, Outcome
@@ -132,7 +132,7 @@ def _predict(training: Training, split: EncodedSplit, model: Any, losses: Arrays
             epoch = np.isfinite(by_epoch).argmin() + 1
             cause = f"diverged: the {term} loss was not finite in epoch {epoch}"
             return Outcome(training.id, losses=losses, error=cause)
-    scores = {}
+    scores, representations = {}, {}
     for part in ("validation", "test"):
         inputs = [getattr(split, part)]
         if training.setting.method.needs.test_attributes:
@@ -141,7 +141,21 @@ def _predict(training: Training, split: EncodedSplit, model: Any, losses: Arrays
         scores[part] = _as_scores(
             model.predict_proba(*inputs, **training.setting.readouts), len(inputs[0])
         )
-    return Outcome(training.id, scores, losses)
+        if training.kept_rows:
+            kept = shuffled(split.rows, part)[: training.kept_rows]
+            representations[part] = _represent(model, [each[kept] for each in inputs])
+    return Outcome(training.id, scores, losses, representations)
+
+
+def _represent(model: Any, inputs: list[NDArray[Any]]) -> NDArray[np.float32]:
+    n_rows = len(inputs[0])
+    if hasattr(model, "transform"):
+        with suppress(NotImplementedError):
+            values = np.asarray(model.transform(*inputs), np.float32)
+            if values.ndim != 2 or len(values) != n_rows:
+                raise ValueError(f"transform gave the shape {values.shape} for {n_rows} rows")
+            return values
+    return np.empty((n_rows, 0), np.float32)
 
 
 def _as_scores(predicted: Any, n_rows: int) -> NDArray[np.float32]:

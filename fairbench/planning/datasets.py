@@ -11,9 +11,9 @@ from fairbench.data.dataset import Dataset, check_table
 from fairbench.data.files import StoredFile
 from fairbench.errors import InputError, describe
 from fairbench.planning.identity import digest
-from fairbench.planning.labels import differing, spell
 from fairbench.plugin import DatasetSpec, Params
 from fairbench.registry import Registry
+from fairbench.results.naming import differing, spell
 from fairbench.suite.schema import DatasetEntry
 from fairbench.suite.source import Mistake, at, validate
 
@@ -23,6 +23,7 @@ class Source:
     """A dataset as one entry of the suite asks for it."""
 
     label: str
+    stem: str
     spec: DatasetSpec
     params: dict[str, Any]
     data: Dataset
@@ -55,7 +56,7 @@ def load_sources(
         namesakes = [each for name, each in zip(stems, values, strict=True) if name == stem]
         label = " ".join([stem, *spell(own, differing(namesakes, own))])
         with at("datasets", position):
-            source = Source(label, spec, own, _load(spec, params, announce))
+            source = Source(label, stem, spec, own, _load(spec, params, announce))
         if any(label == other.label or source.id == other.id for other in sources):
             raise Mistake(("datasets", position), f"'{label}' is listed twice. Remove one.")
         sources.append(source)

@@ -21,6 +21,8 @@ class Setting:
     params: Params
     backbone: BackboneSpec | None = None
     backbone_params: Params | None = None
+    base: "Setting | None" = None
+    """The setting that is trained, if this one only rescores it."""
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -31,6 +33,12 @@ class Setting:
     def readouts(self) -> dict[str, Any]:
         return {name: getattr(self.params, name) for name in self.params.readout_names()}
 
+    def rescore(self, scores: Any) -> Any:
+        if self.base is None:
+            return scores
+        added = {k: v for k, v in self.params if k not in self.base.values}
+        return self.method.load()(scores, **added)
+
     @property
     def backbone_name(self) -> str:
         return self.backbone.name if self.backbone else ""
@@ -38,7 +46,8 @@ class Setting:
     @cached_property
     def id(self) -> str:
         backbone_version = self.backbone.version if self.backbone else None
-        return digest(self.method.name, self.method.version, backbone_version, self.values)
+        base = [self.base.id] if self.base else []
+        return digest(self.method.name, self.method.version, backbone_version, self.values, *base)
 
 
 @dataclass(frozen=True)
@@ -50,11 +59,29 @@ class Variant:
     candidates: tuple[Setting, ...]
     replacements: dict[float, dict[str, Setting]]
     """From which flip rate up each candidate, by its id, gives way to which setting."""
+    point: dict[str, Any]
+    """Its place in the entry's grid."""
+
+    @property
+    def stem(self) -> str:
+        return self.entry.label or self.entry.name
+
+    @property
+    def backbone(self) -> str:
+        return self.candidates[0].backbone_name
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.entry.params | self.point
 
 
 def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Variant]:
     with at("name"):
         method = registry.get(MethodSpec, entry.name)
+    given = entry.params | entry.grid | entry.tune
+    swept = {key: list(values) for key, values in method.sweep.items() if key not in given}
+    entry = entry.model_copy(update={"tune": entry.tune | swept})
+    points = _combinations(entry.grid)
     sections: dict[str, dict[str, Any]] = {
         "params": entry.params,
         "grid": entry.grid,
@@ -62,8 +89,8 @@ def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Varian
     }
     try:
         rows = [
-            [entry.params | reported | tried for tried in _combinations(entry.tune)]
-            for reported in _combinations(entry.grid)
+            [entry.params | point | tried for tried in _combinations(entry.tune)]
+            for point in points
         ]
         settings = [[_resolve(method, given, registry) for given in row] for row in rows]
         accepted = {key for row in settings for setting in row for key in setting.values}
@@ -74,7 +101,7 @@ def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Varian
         raise Mistake((*holders, *mistake.place[:1]), str(mistake)) from None
     # Keyed by ids, as a grid over one backbone's own parameter repeats the others' settings.
     variants: dict[frozenset[str], Variant] = {}
-    for row, resolved in zip(rows, settings, strict=True):
+    for point, row, resolved in zip(points, rows, settings, strict=True):
         replacements = {}
         for rate, changes in sorted(entry.from_label_bias.items()):
             with at("from_label_bias", str(rate)):
@@ -84,7 +111,7 @@ def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Varian
                     for given, setting in zip(row, resolved, strict=True)
                 }
         distinct = {each.id: each for each in resolved}
-        variant = Variant(position, entry, tuple(distinct.values()), replacements)
+        variant = Variant(position, entry, tuple(distinct.values()), replacements, point)
         variants[frozenset(distinct)] = variant
     return list(variants.values())
 
@@ -102,6 +129,9 @@ def _combinations(values: dict[str, list[Any]]) -> list[dict[str, Any]]:
 def _resolve(method: MethodSpec, given: dict[str, Any], registry: Registry) -> Setting:
     own = {key: value for key, value in given.items() if key in method.params.model_fields}
     params = validate(method.params, own)
+    if method.rescores:
+        base = _resolve(registry.get(MethodSpec, method.rescores), given, registry)
+        return Setting(method, params, base.backbone, base.backbone_params, base)
     if not (method.is_objective and hasattr(params, "backbone")):
         return Setting(method, params)
     with at("backbone"):

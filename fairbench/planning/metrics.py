@@ -8,7 +8,7 @@ from fairbench.suite.source import Mistake, at
 
 
 def find_metrics(suite: Suite, registry: Registry) -> list[MetricSpec]:
-    """The suite's metrics, then any others that tuning needs."""
+    """The suite's metrics, then any others that tuning and the frontier need."""
     found: dict[str, MetricSpec] = {}
     for position, name in enumerate(suite.metrics):
         with at("metrics", position):
@@ -18,8 +18,10 @@ def find_metrics(suite: Suite, registry: Registry) -> list[MetricSpec]:
     for position, entry in enumerate(suite.methods):
         with at("methods", position, "select"):
             needed = _metrics_of(entry.select, registry) if entry.select else shared
-        if entry.tune:
+        if entry.tune or entry.select:
             found |= {metric.name: metric for metric in needed}
+    with at("frontier"):
+        found |= {metric.name: metric for metric in _metrics_of(suite.frontier.rule, registry)}
     return list(found.values())
 
 

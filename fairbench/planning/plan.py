@@ -1,22 +1,27 @@
 """Every run that a suite asks for."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from math import prod
+from pathlib import Path
 from typing import Any
 
+from fairbench.data.protocol import PROBED_ROWS
 from fairbench.data.scenario import Scenario
 from fairbench.planning import pairings
+from fairbench.planning.controls import control_entries
 from fairbench.planning.datasets import Source, load_sources
-from fairbench.planning.descriptions import describe_dataset, describe_rows
+from fairbench.planning.descriptions import describe_dataset, describe_metric, describe_rows
 from fairbench.planning.identity import digest
 from fairbench.planning.methods import Setting, Variant, expand
 from fairbench.planning.metrics import find_metrics
 from fairbench.plugin import MetricSpec
 from fairbench.registry import Registry
 from fairbench.results import manifest
+from fairbench.suite.published import read_published
 from fairbench.suite.schema import MAX_RUNS, Suite
 from fairbench.suite.source import Mistake, at
 
@@ -29,6 +34,8 @@ class Training:
     setting: Setting
     scenario: Scenario
     seed: int
+    kept_rows: int
+    """How many rows of each split's representation to hand back."""
 
     @cached_property
     def id(self) -> str:
@@ -48,6 +55,7 @@ class Run:
     scenario: Scenario
     seed: int
     label: str
+    kept_rows: int
 
     @cached_property
     def id(self) -> str:
@@ -55,10 +63,11 @@ class Run:
 
     @cached_property
     def training(self) -> Training:
-        needs, scenario = self.setting.method.needs, self.scenario
+        setting, scenario = self.setting.base or self.setting, self.scenario
+        needs = setting.method.needs
         if needs.training_attributes == "none" and not needs.test_attributes:
             scenario = scenario._replace(attribute_ratio=0.0)
-        return Training(self.source.id, self.setting, scenario, self.seed)
+        return Training(self.source.id, setting, scenario, self.seed, self.kept_rows)
 
 
 @dataclass(frozen=True)
@@ -67,19 +76,35 @@ class Plan:
     sources: dict[str, Source]
     metrics: list[MetricSpec]
     runs: dict[str, Run]
+    save: Sequence[str]
+
+    @property
+    def probes(self) -> bool:
+        return any(metric.needs_representation for metric in self.metrics)
 
 
 def make_plan(
-    suite: Suite, registry: Registry, announce: Callable[[str], None] = lambda message: None
+    suite: Suite,
+    registry: Registry,
+    folder: Path = Path(),
+    announce: Callable[[str], None] = lambda message: None,
 ) -> Plan:
-    """Check the suite, fetch the data that it lacks (telling `announce`), and list its runs."""
+    """Check the suite, fetch the data that it lacks (telling `announce`), and list its runs.
+
+    Paths in the suite start at `folder`.
+    """
     _check_size(suite)
     metrics = find_metrics(suite, registry)
     variants: list[Variant] = []
     for position, entry in enumerate(suite.methods):
         with at("methods", position):
             variants += expand(position, entry, registry)
+    if suite.controls:
+        for entry in list(control_entries(variants, "classification", registry)):
+            variants += expand(len(suite.methods), entry, registry)
     rows = describe_rows(variants, suite)
+    with at("published"):
+        published = read_published(suite.published, folder) if suite.published else None
     sources = load_sources(suite.datasets, registry, announce)
     scenarios = [
         Scenario(*values)
@@ -88,6 +113,9 @@ def make_plan(
     for source in sources:
         _check_pairings(suite, source, scenarios, variants, metrics)
     runs: dict[str, Run] = {}
+    kept_rows = PROBED_ROWS * any(metric.needs_representation for metric in metrics)
+    if "representations" in suite.save:
+        kept_rows = sys.maxsize
     for variant, row in zip(variants, rows, strict=True):
         replaced = [each for step in variant.replacements.values() for each in step.values()]
         settings = {each.id: each for each in (*variant.candidates, *replaced)}
@@ -95,7 +123,7 @@ def make_plan(
             label = f"{row.label} {tuned_values}" if tuned_values else row.label
             for source, scenario, seed in product(sources, scenarios, suite.seeds):
                 setting = settings[row.setting_at(candidate, scenario)]
-                run = Run(source, setting, scenario, seed, label)
+                run = Run(source, setting, scenario, seed, label, kept_rows)
                 runs.setdefault(run.id, run)
     summary = manifest.Manifest(
         name=suite.name,
@@ -103,17 +131,16 @@ def make_plan(
         split=suite.split,
         select=suite.select,
         baseline=suite.baseline,
+        frontier=suite.frontier,
+        published=[published] if published else [],
         scenarios=scenarios,
         datasets=[describe_dataset(source, suite, metrics) for source in sources],
         rows=rows,
-        metrics=[
-            manifest.Metric(name=each.name, better=each.better, shown=each.name in suite.metrics)
-            for each in metrics
-        ],
+        metrics=[describe_metric(each, suite) for each in metrics],
     )
     with at("baseline"):
         summary.baselines(suite.baseline)
-    return Plan(summary, {source.id: source for source in sources}, metrics, runs)
+    return Plan(summary, {source.id: source for source in sources}, metrics, runs, suite.save)
 
 
 def _check_size(suite: Suite) -> None:

@@ -1,9 +1,10 @@
 """The public plugin API. It imports no torch; torch objectives also use `fairbench.nn`."""
 
 from fairbench.errors import InputError
-from fairbench.plugin.data import UNKNOWN, Predictions, Score, Table, TrainingData, Undefined
+from fairbench.plugin.data import UNKNOWN, Table, TrainingData
 from fairbench.plugin.hooks import hookimpl
 from fairbench.plugin.params import PER_RUN, READOUT, Params, TrainingParams, Weight
+from fairbench.plugin.predictions import Predictions, Representation, Score, Undefined
 from fairbench.plugin.specs import (
     BackboneSpec,
     DataFile,
@@ -26,6 +27,7 @@ __all__ = [
     "Needs",
     "Params",
     "Predictions",
+    "Representation",
     "Score",
     "Table",
     "TrainingData",

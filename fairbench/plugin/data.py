@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import numpy as np
@@ -56,30 +55,3 @@ class TrainingData:
     def known(self) -> NDArray[np.bool_]:
         mask: NDArray[np.bool_] = self.attribute != UNKNOWN
         return mask
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """What a metric scores."""
-
-    y: NDArray[np.int64]
-    score: NDArray[np.float32]
-    """The predicted probability of label 1."""
-    attribute: NDArray[np.int64]
-    """Indices into `groups`, or `UNKNOWN`."""
-    groups: tuple[str, ...]
-
-    @cached_property
-    def predicted(self) -> NDArray[np.bool_]:
-        return self.score > 0.5
-
-
-class Score(NamedTuple):
-    """A metric's value with a remark that is stored beside it."""
-
-    value: float
-    note: str = ""
-
-
-class Undefined(Exception):
-    """Raised by a metric that has no value on these rows. The message is the reason."""

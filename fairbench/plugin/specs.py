@@ -1,7 +1,7 @@
 """What a plugin declares about itself, without importing its implementation."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from math import inf
 from pkgutil import resolve_name
 from typing import Any, Literal
@@ -45,6 +45,13 @@ class MethodSpec(Spec):
     """Training time beside a plain model's. It steers scheduling and the time left."""
     baseline: bool = False
     """Whether `compare` tests other methods against this one unless told otherwise."""
+    control: bool = False
+    """Whether suites get this method without asking, as something for the others to beat."""
+    sweep: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """Values to tune over, for parameters that the suite does not set."""
+    rescores: str | None = None
+    """The method whose scores this one changes, with no training of its own. `params` extends that
+    method's, and `target` is a function of the scores and, by keyword, the added parameters."""
 
     @property
     def is_objective(self) -> bool:
@@ -88,3 +95,7 @@ class MetricSpec(Spec):
     bounds: tuple[float, float] = (-inf, inf)
     describes_labels: bool = False
     """Whether it also means something for the clean labels, whose value tables then show."""
+    bootstrap: Literal["rows", "weights"] | None = "rows"
+    """Whether it is called again on each draw's rows, or gives all draws at once from
+    `Predictions.weights`, or has no interval."""
+    needs_representation: bool = False

@@ -1,12 +1,13 @@
 """What a results folder says of the suite last run in it, so that `compare` needs no plugin."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from fairbench.data.scenario import Scenario
 from fairbench.errors import InputError, unknown
-from fairbench.suite.schema import Rule, Selection
+from fairbench.suite.published import Published
+from fairbench.suite.schema import Frontier, Rule, Selection
 
 FORMAT_VERSION = 1
 
@@ -14,35 +15,54 @@ FORMAT_VERSION = 1
 class Dataset(BaseModel):
     id: str
     label: str
+    stem: str
+    params: dict[str, Any]
+    data_hash: str
     settings: list[str]
     redraws_test: bool
     n_train: int
     n_validation: int
     n_test: int
+    group_sizes: dict[str, int]
+    """Among the first seed's scored rows."""
     clean_labels: dict[str, float]
     """Metrics of the clean labels themselves, where methods train on biased ones."""
+    raw_features: dict[str, float]
+    """What probes find in the encoded features themselves."""
 
 
 class Metric(BaseModel):
     name: str
+    version: str
     better: Literal["higher", "lower"] | None
+    bounds: tuple[float | None, float | None]
     shown: bool
 
 
 class Row(BaseModel):
     """One row of the table."""
 
-    name: str
+    name: str = ""
     """Unique within the backbone."""
-    label: str
+    label: str = ""
     """Unique within the table."""
+    stem: str
+    """The entry's label, or else the method's name. Rows that share it make one frontier."""
     method: str
     backbone: str
+    values: dict[str, Any]
+    """The first candidate's parameters."""
+    given: list[str]
+    """The parameters that the suite sets, and of those the ones on a `grid`."""
+    grid: list[str]
+    tuned: list[str]
     default_baseline: bool
+    control: bool
     needs_test_attributes: bool
     candidates: dict[str, str]
     """From each `setting_id` to its tuned values. There is one if nothing is tuned."""
-    rule: Rule
+    rule: Rule | None
+    """None for a control, which is chosen at the frontier's budget."""
     replacements: dict[float, dict[str, str]]
     """From which flip rate up each candidate gives way to which `setting_id`."""
     oracle: str
@@ -60,6 +80,8 @@ class Manifest(BaseModel):
     split: Literal["test", "validation"]
     select: Selection
     baseline: str | None
+    frontier: Frontier
+    published: list[Published]
     scenarios: list[Scenario]
     datasets: list[Dataset]
     rows: list[Row]
@@ -72,6 +94,14 @@ class Manifest(BaseModel):
     @property
     def shown_metrics(self) -> list[Metric]:
         return [metric for metric in self.metrics if metric.shown]
+
+    def rule_of(self, row: Row) -> Rule:
+        return row.rule or self.frontier.rule
+
+    def sign(self, metric: str) -> int:
+        """1 if higher is better, −1 if lower is, and otherwise 0."""
+        better = next(each.better for each in self.metrics if each.name == metric)
+        return {"higher": 1, "lower": -1, None: 0}[better]
 
     def overlap(self, dataset: Dataset) -> float:
         """Scored rows over training rows if each seed draws its own, and otherwise 0."""

@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from uuid import uuid4
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
+from numpy.typing import NDArray
 
 from fairbench.errors import InputError
 from fairbench.results.manifest import FORMAT_VERSION, Manifest
@@ -27,14 +30,17 @@ class Store:
         """The files that reading has passed over."""
 
     @classmethod
-    def newest(cls) -> "Store":
+    def at(cls, folders: Sequence[Path] | None) -> list["Store"]:
+        """These folders, or else the newest under results/."""
+        if folders:
+            return [cls(each) for each in {each.resolve(): each for each in folders}.values()]
         manifests = list(DEFAULT_ROOT.glob(f"*/{MANIFEST}"))
         if not manifests:
             raise InputError(
                 f"there are no results under {DEFAULT_ROOT}/. "
                 "Name a results folder, or make one with 'fairbench run quick'."
             )
-        return cls(max(manifests, key=lambda path: path.stat().st_mtime).parent)
+        return [cls(max(manifests, key=lambda path: path.stat().st_mtime).parent)]
 
     def manifest(self) -> Manifest:
         path = self.folder / MANIFEST
@@ -63,8 +69,7 @@ class Store:
         """Hold the folder for writing. The lock dies with the process."""
         lock = FileLock(self.folder / ".lock", timeout=0)
         try:
-            for table in SCHEMAS:
-                (self.folder / table).mkdir(parents=True, exist_ok=True)
+            (self.folder / "runs").mkdir(parents=True, exist_ok=True)
             lock.acquire()
         except Timeout:
             message = f"another run is writing to {self.folder}. Wait for it, or change --out."
@@ -75,6 +80,18 @@ class Store:
             yield
         finally:
             lock.release()
+
+    def part(self, table: str, name: str) -> Path:
+        return self.folder / table / f"part-{name}.parquet"
+
+    def representation(self, id: str, split: str) -> tuple[NDArray[np.float32], list[str | None]]:
+        """A matrix of the stored rows, empty if there are none, and their groups."""
+        path = self.part("representations", id)
+        table = self.read_file(path) if path.exists() else None
+        if table is None or not len(table := table.filter(pc.field("split") == split)):
+            return np.empty((0, 0), np.float32), []
+        values = table["values"].combine_chunks().flatten().to_numpy()
+        return values.reshape(len(table), len(values) // len(table)), table["group"].to_pylist()
 
     def read(
         self, table: str, columns: Sequence[str] | None = None
@@ -106,15 +123,23 @@ class Store:
 
     def append(self, table: str, rows: Sequence[dict[str, Any]]) -> None:
         if rows:
-            self.rewrite(self.folder / table / f"part-{uuid4().hex}.parquet", rows)
+            self.rewrite(self.part(table, uuid4().hex), rows)
 
     def rewrite(self, path: Path, rows: Sequence[dict[str, Any]]) -> None:
         if not rows:
             path.unlink()
             return
-        content = pa.Table.from_pylist(rows, SCHEMAS[path.parent.name])
-        options = {"compression": "zstd", "write_page_checksum": True}
-        _write_atomically(path, lambda file: pq.write_table(content, file, **options))
+        self.write(path, [pa.Table.from_pylist(rows, SCHEMAS[path.parent.name])])
+
+    def write(self, path: Path, tables: Iterable[pa.Table]) -> None:
+        def fill(file: BinaryIO) -> None:
+            options = {"compression": "zstd", "write_page_checksum": True}
+            with pq.ParquetWriter(file, SCHEMAS[path.parent.name], **options) as writer:
+                for table in tables:
+                    writer.write_table(table)
+
+        path.parent.mkdir(exist_ok=True)
+        _write_atomically(path, fill)
 
     def write_tracebacks(self, tracebacks: Iterable[str]) -> Path | None:
         """Replace the log of what this command's failed runs raised."""

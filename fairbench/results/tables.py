@@ -3,7 +3,10 @@
 import pyarrow as pa
 
 _TEXT, _NUMBER = pa.string(), pa.float64()
+_PLACE = {"split": _TEXT, "row": pa.int64(), "id": _TEXT}
 
+DEVIATION = "<f2"
+"""The type in which `draws` holds each bootstrap draw's distance from the value."""
 PROVENANCE = {"versions": _TEXT, "device": _TEXT, "precision": _TEXT, "seconds": _NUMBER}
 
 SCHEMAS = {
@@ -24,6 +27,10 @@ SCHEMAS = {
             "metric": _TEXT,
             "value": _NUMBER,
             "note": _TEXT,
+            "low": _NUMBER,
+            "high": _NUMBER,
+            "by_group": _TEXT,
+            "draws": pa.binary(),
             "current": pa.bool_(),
             "view": _TEXT,
             "metric_version": _TEXT,
@@ -45,4 +52,20 @@ SCHEMAS = {
         }
     ),
     "losses": pa.schema({"training_id": _TEXT, "term": _TEXT, "by_epoch": pa.list_(pa.float32())}),
+    "representations": pa.schema(
+        {"training_id": _TEXT, **_PLACE, "group": _TEXT, "values": pa.list_(pa.float32())}
+    ),
+    "predictions": pa.schema(
+        {
+            "run_id": _TEXT,
+            "dataset": _TEXT,
+            "label": _TEXT,
+            "attribute_ratio": _NUMBER,
+            "label_bias": _NUMBER,
+            "seed": pa.int64(),
+            **_PLACE,
+            "score": pa.float32(),
+            "predicted": pa.bool_(),
+        }
+    ),
 }

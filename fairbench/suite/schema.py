@@ -8,6 +8,7 @@ from fairbench.plugin import Params
 
 MAX_RUNS = 1_000_000
 T = TypeVar("T")
+Saved = Literal["predictions", "representations"]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 
 
@@ -110,6 +111,18 @@ class Selection(Rule):
     across_scenarios: bool = False
 
 
+class Frontier(Section):
+    """The fairness budget at which methods are compared."""
+
+    metric: str = "accuracy"
+    gap: str = "dp_gap"
+    budget: float = 0.1
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(rule="budget", metric=self.metric, gap=self.gap, budget=self.budget)
+
+
 class Suite(Section):
     name: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
     seeds: Annotated[
@@ -122,3 +135,17 @@ class Suite(Section):
     baseline: str | None = None
     select: Selection = Selection()
     split: Literal["test", "validation"] = "test"
+    controls: bool = True
+    frontier: Frontier = Frontier()
+    published: str | None = None
+    save: Annotated[list[Saved], BeforeValidator(_listed)] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _frontier_follows_select(cls, given: Any) -> Any:
+        select = given.get("select") if isinstance(given, dict) else None
+        if isinstance(select, dict) and select.get("budget") and not given.get("frontier"):
+            return given | {
+                "frontier": {k: select[k] for k in Frontier.model_fields if k in select}
+            }
+        return given

@@ -35,20 +35,16 @@ def at(*place: str | int) -> Iterator[None]:
         raise Mistake((*place, *inner), str(error)) from None
 
 
-class SuiteFile:
+class YamlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
             self._text = path.read_bytes()
-            content = YAML(typ="safe", pure=True).load(self._text)
+            self.content = YAML(typ="safe", pure=True).load(self._text)
         except MarkedYAMLError as error:
             raise InputError(self._syntax_message(error)) from None
         except (YAMLError, OSError, ValueError, RecursionError) as error:
             raise InputError(f"{path} cannot be read as UTF-8 YAML: {error}") from None
-        if not isinstance(content, dict):
-            raise InputError(f"{path} is no suite: it needs the keys 'datasets' and 'methods'.")
-        with self.located():
-            self.suite = validate(Suite, {"name": path.stem} | content)
 
     @contextmanager
     def located(self) -> Iterator[None]:
@@ -81,6 +77,15 @@ class SuiteFile:
             f"{self.path}:{mark.line + 1}: invalid YAML: {problem}. "
             "Check the indentation (spaces, not tabs), brackets and quotes up to this line."
         )
+
+
+class SuiteFile(YamlFile):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        if not isinstance(self.content, dict):
+            raise InputError(f"{path} is no suite: it needs the keys 'datasets' and 'methods'.")
+        with self.located():
+            self.suite = validate(Suite, {"name": path.stem} | self.content)
 
 
 def validate(model: type[Model], values: Any) -> Model:

@@ -69,6 +69,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         "fvae",
         "fairbench_methods.fvae:Fvae",
         summary="The variational fair autoencoder, with an MMD penalty.",
+        version="2",
         citation="Louizos et al. (2015). The variational fair autoencoder.",
         params=autoencoder_params.FvaeParams,
         needs=Needs(test_attributes=True),
@@ -90,6 +91,24 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         "with unreliable labels.",
         params=autoencoder_params.DbrfParams,
         cost=0.7,
+    )
+    yield MethodSpec(
+        "threshold",
+        "fairbench_methods.controls:move_threshold",
+        summary="Control: the plain model with its decision threshold swept.",
+        params=params.ThresholdParams,
+        needs=Needs(training_attributes="none"),
+        control=True,
+        sweep={"threshold": [step / 20 for step in range(1, 20)]},
+        rescores="erm",
+    )
+    yield MethodSpec(
+        "constant",
+        "fairbench_methods.controls:Constant",
+        summary="Control: the commoner training label, for every row.",
+        needs=Needs(training_attributes="none"),
+        cost=0.01,
+        control=True,
     )
 
 

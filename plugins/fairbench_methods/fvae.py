@@ -6,8 +6,13 @@ import torch
 from torch import Tensor, nn
 
 from fairbench.nn import Batch, Setup, Terms
-from fairbench_methods.autoencoder import Autoencoder, GaussianEncoder, label_loss
+from fairbench_methods.autoencoder import Autoencoder, Gaussian, GaussianEncoder, label_loss
 from fairbench_methods.losses import gaussian_kl
+
+
+def bounded(gaussian: Gaussian) -> Gaussian:
+    """With a learned prior nothing else holds the variances, and on outliers they overflow."""
+    return Gaussian(gaussian.mean, gaussian.log_variance.clamp(-8, 4))
 
 
 class Mmd(nn.Module):
@@ -46,10 +51,10 @@ class Fvae(Autoencoder):
 
     def forward(self, batch: Batch) -> Terms:
         y, latent = batch.y.unsqueeze(-1), self.params.latent
-        first = self.encoder(torch.cat([batch.x, batch.attribute], dim=-1))
+        first = bounded(self.encoder(torch.cat([batch.x, batch.attribute], dim=-1)))
         z1 = first.sample()
-        second = self.second_encoder(torch.cat([z1, y], dim=-1))
-        prior = self.second_decoder(torch.cat([second.sample(), y], dim=-1))
+        second = bounded(self.second_encoder(torch.cat([z1, y], dim=-1)))
+        prior = bounded(self.second_decoder(torch.cat([second.sample(), y], dim=-1)))
         # KL(q ‖ p) is the KL from N(0, I) once q is standardised by p.
         offset = (first.mean - prior.mean) * torch.exp(-prior.log_variance / 2)
         first_kl = gaussian_kl(offset, first.log_variance - prior.log_variance)

@@ -37,6 +37,12 @@ class ErmParams(TrainingParams):
         return BY_BACKBONE.get(backbone, {}) | tuned | given
 
 
+class ThresholdParams(ErmParams):
+    threshold: float = Field(
+        0.5, gt=0, lt=1, description="The probability above which a row is predicted positive."
+    )
+
+
 class AlParams(ErmParams):
     adversarial_weight: Weight = Field(0.4, description="λ, the strength of the reversed gradient.")
     adversary_decay: Weight = Field(1.0, description="L2 penalty on the discriminator's weights.")
@@ -82,6 +88,11 @@ class SemiFairVaeParams(DalParams):
     latent: int = Field(16, ge=1, le=16_384, description="Size of the VAE's latent vector h.")
     aware_entropy_weight: Weight = Field(1.0, description="Weight of the bias-aware entropy H(ẑ).")
     free_entropy_weight: Weight = Field(1.0, description="Weight of the bias-free entropy H(z̃).")
+    decode_aware: bool = Field(True, description="Let ẑ weight the decoding of unknown rows.")
+    decode_free: bool = Field(True, description="Give the decoder z̃ on unknown rows.")
+    unlabelled_share: Annotated[float, PER_RUN] = Field(
+        1.0, ge=0, le=1, description="The share of unknown rows that the VAE's terms use."
+    )
     scale_kl: bool = Field(True, description="Divide the KL term by the number of features.")
 
     method: ClassVar[str] = "semi-fairvae"

@@ -25,7 +25,11 @@ class SemiFairVae(Dal):
 
     def forward(self, batch: Batch) -> Terms:
         terms, free, aware_logits = self.decompose(batch)
-        weights, unknown = batch.weights, 1 - batch.known
+        weights = batch.weights
+        # Multiples of the golden ratio spread evenly, so the share is close to exact and nests.
+        is_used = (batch.row * 40_503 % 65_536) / 65_536 < weights["unlabelled_share"]
+        unknown = (1 - batch.known) * is_used
+        used = batch.known + unknown
         # Held fixed here, or the discriminator would simply learn to be unsure.
         free_logits = call_frozen(self.discriminator, free)
 
@@ -34,8 +38,11 @@ class SemiFairVae(Dal):
 
         # Known rows decode [uniform, z, h]. The rest decode [z̃, z, h] for each z, weighted by ẑ.
         hidden = unknown.unsqueeze(-1)
-        free_label = hidden * free_logits.softmax(-1) + (1 - hidden) / self.n_groups
-        posterior = hidden * aware_logits.softmax(-1) + batch.attribute
+        uniform = torch.full_like(batch.attribute, 1 / self.n_groups)
+        z_free = free_logits.softmax(-1) if self.params.decode_free else uniform
+        z_aware = aware_logits.softmax(-1) if self.params.decode_aware else uniform
+        free_label = hidden * z_free + (1 - hidden) / self.n_groups
+        posterior = hidden * z_aware + batch.attribute
         shape = (self.n_groups, len(latent), -1)
         parts = [free_label.expand(shape), self.classes.expand(shape), latent.expand(shape)]
         errors = self.backbone.reconstruction_error(self.decoder(torch.cat(parts, -1)), batch)
@@ -46,7 +53,7 @@ class SemiFairVae(Dal):
         free_entropy = (unknown * entropy(free_logits)).mean()
         return terms | {
             "reconstruction": (posterior.T * errors).sum(0).mean(),  # Eqs. 12, 14 and 16
-            "kl": kl_scale * gaussian_kl(mean, log_variance).mean(),  # Eq. 14
+            "kl": kl_scale * (used * gaussian_kl(mean, log_variance)).mean(),  # Eq. 14
             "prior": mean.new_full((), log(self.n_groups)),  # Eq. 14: −log p(z), for a uniform p
             "aware_entropy": -weights["aware_entropy_weight"] * aware_entropy,  # Eq. 16
             "free_entropy": -weights["free_entropy_weight"] * free_entropy,  # Eq. 16

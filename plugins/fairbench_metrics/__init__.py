@@ -21,6 +21,8 @@ def _metric(
         better=better,
         bounds=(0, 1),
         describes_labels=name in ("positive_rate", "dp_gap", "dp_ratio"),
+        bootstrap="weights",
+        needs_representation=target.startswith("probes:"),
     )
 
 
@@ -35,3 +37,7 @@ def fairbench_metrics() -> Iterator[MetricSpec]:
         "gaps:opp_gap", "lower", "Largest minus smallest true positive rate.", OPPORTUNITY
     )
     yield _metric("gaps:odds_gap", "lower", "The larger of the TPR and FPR gaps.", OPPORTUNITY)
+    yield _metric("utility:auc_gap", "lower", "Largest minus smallest AUC of a group.")
+    yield _metric("probes:probe_auc", "lower", "How well the representation gives the group away.")
+    yield _metric("probes:probe_auc_linear", "lower", "probe_auc of logistic regression alone.")
+    yield _metric("probes:probe_auc_trees", "lower", "probe_auc of boosted trees alone.")

@@ -1,57 +1,70 @@
-"""Differences between groups. All rest on `group_rates`."""
+"""Differences between groups. All rest on `group_rates`, and give a value for each draw."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairbench.plugin import UNKNOWN, Predictions, Score, Undefined
+from fairbench.plugin import Predictions, Score, Undefined
+
+Rates = NDArray[np.float64]
+RATE_NAMES = {None: "positive_rate", 1: "true_positive_rate", 0: "false_positive_rate"}
 
 
-def group_rates(rows: Predictions, label: int | None = None) -> NDArray[np.float64]:
-    """P(ŷ = 1 | group), or P(ŷ = 1 | group, y = label), for each group that has rows."""
-    known = rows.attribute != UNKNOWN
-    present = np.bincount(rows.attribute[known], minlength=len(rows.groups)) > 0
-    if present.sum() < 2:
-        raise Undefined("fewer than two groups have rows with a known attribute")
-    counted = known if label is None else known & (rows.y == label)
-    sizes = np.bincount(rows.attribute[counted], minlength=len(rows.groups))
-    if empty := _names(rows, present & (sizes == 0)):
-        raise Undefined(f"no {'positive' if label else 'negative'} rows in group {empty}")
-    hits = np.bincount(rows.attribute[counted & rows.predicted], minlength=len(rows.groups))
-    return hits[present] / sizes[present]
+def group_rates(rows: Predictions, label: int | None = None) -> Rates:
+    """P(ŷ = 1 | group), or P(ŷ = 1 | group, y = label), by group and draw."""
+    known = rows.counts[:-1]
+    counts = known.sum(1) if label is None else known[:, label]
+    rates: Rates = counts[:, 1] / counts.sum(1)
+    return rates
 
 
 def dp_gap(rows: Predictions) -> Score:
     """max P(ŷ = 1 | a) − min P(ŷ = 1 | a), over groups a."""
-    return _score(np.ptp(group_rates(rows)), rows)
+    return _largest_gap(rows, None)
 
 
 def dp_ratio(rows: Predictions) -> Score:
     """min P(ŷ = 1 | a) / max P(ŷ = 1 | a), over groups a."""
     rates = group_rates(rows)
-    if not rates.any():
+    compared = rates[present_groups(rows)]
+    if not compared[:, 0].any():
         raise Undefined("no row of any group is predicted positive")
-    return _score(rates.min() / rates.max(), rows)
+    return Score(compared.min(0) / compared.max(0), left_out(rows), {RATE_NAMES[None]: rates})
 
 
 def opp_gap(rows: Predictions) -> Score:
     """max P(ŷ = 1 | a, y = 1) − min P(ŷ = 1 | a, y = 1), over groups a."""
-    return _score(np.ptp(group_rates(rows, label=1)), rows)
+    return _largest_gap(rows, 1)
 
 
 def odds_gap(rows: Predictions) -> Score:
     """The larger of the gaps in true and in false positive rate, so that they cannot cancel."""
-    return _score(max(np.ptp(group_rates(rows, label)) for label in (1, 0)), rows)
+    return _largest_gap(rows, 1, 0)
 
 
-def _score(value: float, rows: Predictions) -> Score:
-    known = rows.attribute[rows.attribute != UNKNOWN]
+def _largest_gap(rows: Predictions, *labels: int | None) -> Score:
+    present, rates = present_groups(rows), {label: group_rates(rows, label) for label in labels}
+    for label, each in rates.items():
+        if empty := names(rows, present & np.isnan(each[:, 0])):
+            raise Undefined(f"no {'positive' if label else 'negative'} rows in group {empty}")
+    gaps = np.max([np.ptp(each[present], axis=0) for each in rates.values()], axis=0)
+    return Score(gaps, left_out(rows), {RATE_NAMES[label]: rates[label] for label in labels})
+
+
+def present_groups(rows: Predictions) -> NDArray[np.bool_]:
+    present: NDArray[np.bool_] = rows.sizes[:-1] > 0
+    if present.sum() < 2:
+        raise Undefined("fewer than two groups have rows with a known attribute")
+    return present
+
+
+def left_out(rows: Predictions) -> str:
     notes = []
-    if left_out := len(rows.y) - len(known):
-        notes.append(f"{left_out} of {len(rows.y)} rows have no attribute and are left out")
-    if absent := _names(rows, np.bincount(known, minlength=len(rows.groups)) == 0):
+    if unknown := rows.sizes[-1]:
+        notes.append(f"{unknown} of {rows.sizes.sum()} rows have no attribute and are left out")
+    if absent := names(rows, rows.sizes[:-1] == 0):
         notes.append(f"no rows in group {absent}")
-    return Score(float(value), "; ".join(notes))
+    return "; ".join(notes)
 
 
-def _names(rows: Predictions, mask: NDArray[np.bool_]) -> str:
+def names(rows: Predictions, mask: NDArray[np.bool_]) -> str:
     return ", ".join(rows.groups[index] for index in np.flatnonzero(mask))

@@ -1,9 +1,9 @@
 """LaTeX tables, for a document that loads booktabs and adjustbox."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import groupby
 
-from fairbench.analysis.layout import Entry, Grid
+from fairbench.analysis.grids import Block, Entry, Grid
 from fairbench.text import one_line
 
 _SPELLINGS = str.maketrans(
@@ -23,14 +23,23 @@ _SPELLINGS = str.maketrans(
         "°": r"\textdegree{}",
         "§": r"\S{}",
         "–": "--",
+        "≤": r"$\le$",
+        "≥": r"$\ge$",
     }
 )
 
 
-def as_latex(means: Sequence[Grid], notes: Sequence[str], differences: Sequence[Grid]) -> str:
-    parts = [r"% Needs \usepackage{booktabs,adjustbox}.", *map(_table, means)]
-    parts += [f"\\noindent {_escape(note)}" for note in notes]
-    return "\n\n".join([*parts, *map(_table, differences)]) + "\n"
+def as_latex(blocks: Iterable[Block]) -> str:
+    parts = [r"% Needs \usepackage{booktabs,adjustbox}."]
+    for index, block in enumerate(blocks, 1):
+        if isinstance(block, Grid):
+            parts.append(_table(block))
+        else:
+            parts += [f"\\noindent {_escape(each)}" for each in block.sentences]
+        # LaTeX can hold back only so many floats.
+        if index % 16 == 0:
+            parts.append(r"\clearpage")
+    return "\n\n".join(parts) + "\n"
 
 
 def _table(grid: Grid) -> str:

@@ -1,17 +1,20 @@
 """Markdown tables."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from fairbench.analysis.layout import Entry, Grid
+from fairbench.analysis.grids import Block, Entry, Grid, Remarks
 from fairbench.text import one_line
 
 
-def as_markdown(means: Sequence[Grid], notes: Sequence[str], differences: Sequence[Grid]) -> str:
-    remarks = "\n".join(f"- {_escape(note)}" for note in notes)
-    return (
-        "\n\n".join(filter(None, [*map(_table, means), remarks, *map(_table, differences)])) + "\n"
-    )
+def as_markdown(blocks: Iterable[Block]) -> str:
+    parts = (_table(each) if isinstance(each, Grid) else _remarks(each) for each in blocks)
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _remarks(remarks: Remarks) -> str:
+    title = f"**{remarks.title}**\n\n" if remarks.title and remarks.sentences else ""
+    return title + "\n".join(f"- {_escape(each)}" for each in remarks.sentences)
 
 
 def _table(grid: Grid) -> str:

@@ -1,37 +1,47 @@
 """JSON and CSV, at full precision."""
 
 import csv
-import io
 import json
 from dataclasses import fields
+from typing import Any, TextIO
 
-from fairbench.analysis.comparison import Cell, Comparison, Test
+from fairbench.analysis.comparison import Comparison
+from fairbench.analysis.records import Cell, Position, Test
+from fairbench.analysis.verdict import verdict
 
+KINDS = ("cells", "tests", "leaders", "frontier", "dominated", "groups", "published")
 _CELL = [field.name for field in fields(Cell)]
-_TEST = [field.name for field in fields(Test) if field.name not in _CELL]
+_TEST = [field.name for field in fields(Test)][len(fields(Position)) :]
 
 
-def as_json(comparison: Comparison) -> str:
-    records = {"cells": comparison.cells, "tests": comparison.tests}
-    return json.dumps(records, default=vars, indent=2, allow_nan=False) + "\n"
+def write_json(comparison: Comparison, out: TextIO) -> None:
+    """One record a line, so that memory does not grow with the text."""
+    encode = json.JSONEncoder(allow_nan=False).encode
+    for index, kind in enumerate(KINDS):
+        out.write(f'{"," if index else "{"}\n"{kind}": [')
+        for position, record in enumerate(getattr(comparison, kind)):
+            out.write(f"{',' * bool(position)}\n{encode(as_dict(record))}")
+        out.write("\n]")
+    out.write(f',\n"verdict": {encode(verdict(comparison))}\n}}\n')
 
 
-def as_csv(comparison: Comparison) -> str:
+def as_dict(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+
+
+def write_csv(comparison: Comparison, out: TextIO) -> None:
     """One line for each cell and baseline, with the cell's test beside it."""
     tests: dict[object, list[Test]] = {}
     for test in comparison.tests:
         tests.setdefault(test.key, []).append(test)
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*_CELL, *_TEST, "test_note"])
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow([*_CELL, *(f"test_{name}" if name in _CELL else name for name in _TEST)])
     for cell in comparison.cells:
         own = [_inert(getattr(cell, name)) for name in _CELL]
         beside = [
-            [_inert(getattr(test, name)) for name in (*_TEST, "note")]
-            for test in tests.get(cell.key, [])
+            [_inert(getattr(test, name)) for name in _TEST] for test in tests.get(cell.key, [])
         ]
-        writer.writerows(own + each for each in beside or [[None] * (len(_TEST) + 1)])
-    return text.getvalue()
+        writer.writerows(own + each for each in beside or [[None] * len(_TEST)])
 
 
 def _inert(value: object) -> object:

@@ -1,6 +1,6 @@
 """Tables for a terminal. Columns that do not fit continue in another block; no number is cut."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from rich.cells import cell_len
@@ -8,23 +8,20 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from fairbench.analysis.layout import Grid
+from fairbench.analysis.grids import Block, Grid
 from fairbench.text import one_line
 
 MAX_NAME_WIDTH = 28
 
 
-def print_tables(
-    console: Console, means: Sequence[Grid], notes: Sequence[str], differences: Sequence[Grid]
-) -> None:
-    for grid in means:
-        _print_grid(console, grid)
-    for note in notes:
-        console.print(Text(one_line(note)))
-    if differences:
-        console.print()
-    for grid in differences:
-        _print_grid(console, grid)
+def print_blocks(console: Console, blocks: Iterable[Block]) -> None:
+    for block in blocks:
+        if isinstance(block, Grid):
+            _print_grid(console, block)
+        elif block.sentences:
+            if block.title:
+                console.print(Text(block.title, "bold"))
+            console.print(Text("\n".join(map(one_line, block.sentences))), end="\n\n")
 
 
 def _print_grid(console: Console, grid: Grid) -> None:

@@ -1,0 +1,109 @@
+"""One manifest from those of several folders, refusing what cannot be compared."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+
+from fairbench.errors import InputError
+from fairbench.results.manifest import Dataset, Manifest, Metric, Row
+from fairbench.results.naming import differing, name_rows, spell
+
+
+def identity(row: Row) -> str:
+    """Rows that agree on this stand for the same runs, chosen the same way."""
+    rule = (
+        row.rule and len(row.candidates) > 1 and (row.rule.rule, row.rule.metrics, row.rule.budget)
+    )
+    return repr((row.stem, sorted(row.candidates), rule, row.replacements))
+
+
+def merge(parts: Sequence[Manifest], folders: Sequence[str]) -> Manifest:
+    if len(parts) == 1:
+        return parts[0]
+    for (one, here), (other, there) in combinations(zip(parts, folders, strict=True), 2):
+        if difference := _difference(one, other):
+            raise InputError(
+                f"{here} and {there} cannot be compared: {difference}. Compare them apart, "
+                "or run both suites alike."
+            )
+    metrics: dict[str, Metric] = {}
+    for metric in (each for part in parts for each in part.metrics):
+        if metric.shown or metric.name not in metrics:
+            metrics[metric.name] = metric
+    rows = _merge_rows(parts, folders)
+    named = next((part.baselines(part.baseline)[0] for part in parts if part.baseline), None)
+    baseline = named and next(row.name for row in rows if identity(row) == identity(named))
+    merged = {
+        "name": ", ".join(dict.fromkeys(part.name for part in parts)),
+        "seeds": sorted({seed for part in parts for seed in part.seeds}),
+        "scenarios": sorted({each for part in parts for each in part.scenarios}),
+        "datasets": _merge_datasets(parts),
+        "rows": rows,
+        "metrics": list(metrics.values()),
+        "published": list({repr(each): each for p in parts for each in p.published}.values()),
+        "baseline": baseline,
+    }
+    return parts[0].model_copy(update=merged)
+
+
+def _difference(one: Manifest, other: Manifest) -> str | None:
+    if one.split != other.split:
+        return f"one scores {one.split} rows and the other {other.split} rows"
+    for key in ("view", "across_seeds", "across_scenarios"):
+        if (ours := getattr(one.select, key)) != (theirs := getattr(other.select, key)):
+            return f"select.{key} is {ours} in one and {theirs} in the other"
+    versions = {each.name: each.version for each in one.metrics}
+    for metric in other.metrics:
+        if (version := versions.get(metric.name, metric.version)) != metric.version:
+            return f"{metric.name} has version {version} in one and {metric.version} in the other"
+    for dataset in one.datasets:
+        ids = {each.id for each in one.datasets if each.stem == dataset.stem}
+        namesakes = [each for each in other.datasets if each.stem == dataset.stem]
+        if namesakes and not ids & {each.id for each in namesakes}:
+            return f"they were made on different data: {_data_difference(dataset, namesakes[0])}"
+    return None
+
+
+def _data_difference(one: Dataset, other: Dataset) -> str:
+    if keys := differing([one.params, other.params], one.params | other.params):
+        ours, theirs = (", ".join(spell(each.params, keys)) for each in (one, other))
+        return f"{one.stem} has {ours} in one and {theirs} in the other"
+    if one.data_hash != other.data_hash:
+        return f"the rows of {one.stem} differ (hash {one.data_hash} against {other.data_hash})"
+    return f"{one.stem} was read by different versions of its plugin or of fairbench"
+
+
+def _merge_datasets(parts: Sequence[Manifest]) -> list[Dataset]:
+    datasets = list({each.id: each for part in parts for each in part.datasets}.values())
+    merged = []
+    for dataset in datasets:
+        namesakes = [each.params for each in datasets if each.stem == dataset.stem]
+        label = " ".join(
+            [dataset.stem, *spell(dataset.params, differing(namesakes, dataset.params))]
+        )
+        copies = [each for part in parts for each in part.datasets if each.id == dataset.id]
+        references = {
+            field: {k: v for each in copies for k, v in getattr(each, field).items()}
+            for field in ("clean_labels", "raw_features")
+        }
+        merged.append(dataset.model_copy(update={"label": label, **references}))
+    return merged
+
+
+def _merge_rows(parts: Sequence[Manifest], folders: Sequence[str]) -> list[Row]:
+    found: dict[str, tuple[Row, str]] = {}
+    for part, folder in zip(parts, folders, strict=True):
+        for row in part.rows:
+            found.setdefault(identity(row), (row, folder))
+    ordered = sorted(found.values(), key=lambda pair: pair[0].control)
+    rows = name_rows([row for row, _ in ordered])
+    # Parameters cannot tell apart two versions of a plugin, or two searches.
+    counts = Counter(row.label for row in rows)
+    return [
+        row.model_copy(
+            update={"name": f"{row.name} ({folder})", "label": f"{row.label} ({folder})"}
+        )
+        if counts[row.label] > 1
+        else row
+        for row, (_, folder) in zip(rows, ordered, strict=True)
+    ]

@@ -1,0 +1,87 @@
+"""The few sentences that sum a table up: what is best, tied, dominated and collapsed."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from fairbench.analysis.comparison import Comparison
+from fairbench.analysis.records import Dominated, Leader
+
+MAX_NAMES = 6
+
+
+def verdict(comparison: Comparison) -> list[str]:
+    names = {row.label: row.name for row in comparison.manifest.rows}
+    leaders: dict[str, list[Leader]] = {}
+    for leader in comparison.leaders:
+        leaders.setdefault(leader.metric, []).append(leader)
+    return [
+        *(_on_leaders(each, names) for each in leaders.values()),
+        *_on_dominance(comparison, names),
+        *_on_collapses(comparison, names),
+    ]
+
+
+def _on_leaders(leaders: Sequence[Leader], names: Mapping[str, str]) -> str:
+    first = leaders[0]
+    if len(leaders) == 1:
+        best = f"{first.label} ({first.mean:.4f})"
+        if not first.tested:
+            return f"{first.metric}: {best} has the best mean, but no test is possible."
+        if first.tied:
+            return f"{first.metric}: {best} has the best mean, tied with {_listed(first.tied)}."
+        return f"{first.metric}: {best} is the best."
+    alone = Counter(names[each.label] for each in leaders if not each.tied)
+    shared = [each for each in leaders if each.tied and each.tested]
+    tied = Counter(names[label] for each in shared for label in (each.label, *each.tied))
+    parts = [f"{name} is the best in {n}" for name, n in alone.most_common()]
+    if shared:
+        parts.append(f"the lead is tied in {len(shared)}, among {_counted(tied)}")
+    if untested := sum(not each.tested for each in leaders):
+        parts.append(f"no test is possible in {untested}")
+    return f"{first.metric}, of {len(leaders)} comparisons: {'; '.join(parts)}."
+
+
+def _on_dominance(comparison: Comparison, names: Mapping[str, str]) -> Iterator[str]:
+    manifest = comparison.manifest
+    axes = f"{manifest.frontier.metric} and {manifest.frontier.gap}"
+    by_control: dict[str, list[Dominated]] = {}
+    for each in comparison.dominated:
+        by_control.setdefault(names[each.control], []).append(each)
+    totals = Counter(each.row.name for _, rows in comparison.reported for each in rows)
+    for control, found in by_control.items():
+        if max(totals[names[each.label]] for each in found) == 1 and len(found) <= 3:
+            for each in found:
+                yield (
+                    f"The {control} control dominates {each.label}: {each.metric} "
+                    f"{each.control_mean:.4f} against {each.mean:.4f}, and {each.gap} "
+                    f"{each.control_gap_mean:.4f} against {each.gap_mean:.4f}."
+                )
+        else:
+            counts = Counter(names[each.label] for each in found)
+            rows = _listed(f"{name} in {n} of {totals[name]}" for name, n in counts.most_common())
+            yield f"On {axes} together, the {control} control dominates {rows}."
+    kinds = {row.control for row in manifest.rows}
+    if not by_control and len(kinds) == 2 and manifest.split == "test":
+        yield f"No control is shown to dominate a method on {axes}."
+
+
+def _on_collapses(comparison: Comparison, names: Mapping[str, str]) -> Iterator[str]:
+    runs = {cell.key[:3]: cell for cell in comparison.cells if cell.collapsed and not cell.control}
+    counts: Counter[str] = Counter()
+    for cell in runs.values():
+        counts[names[cell.label]] += cell.collapsed
+    if counts:
+        yield f"Runs that collapsed to nearly one class: {_counted(counts)}."
+    else:
+        yield "No method collapsed."
+
+
+def _counted(counts: Counter[str]) -> str:
+    return _listed(f"{name} ({n})" for name, n in counts.most_common())
+
+
+def _listed(items: Iterable[str]) -> str:
+    shown = list(items)
+    if len(shown) > MAX_NAMES + 1:
+        shown[MAX_NAMES:] = [f"{len(shown) - MAX_NAMES} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))

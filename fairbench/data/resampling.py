@@ -1,0 +1,34 @@
+"""Bootstrap draws over scored rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+DRAWS = 200
+
+
+def resample(strata: NDArray[np.int64], random: np.random.Generator) -> NDArray[np.float32]:
+    """How often each row counts, by row and draw. Draw 0 is the rows as they are.
+
+    Each group is drawn from on its own, so that no draw loses a small one.
+    """
+    weights = np.ones((len(strata), 1 + DRAWS), np.float32)
+    for stratum in np.unique(strata):
+        members = np.flatnonzero(strata == stratum)
+        size = len(members)
+        counts = np.empty((DRAWS, size), np.uint8)
+        for draw in counts:
+            draw[:] = np.bincount(random.integers(size, size=size), minlength=size)
+        weights[members, 1:] = counts.T
+    weights.flags.writeable = False
+    return weights
+
+
+def interval(draws: NDArray[Any]) -> tuple[float, float] | tuple[None, None]:
+    """The middle 95% of the draws that have a value, rounded outwards to whole draws."""
+    ordered = np.sort(draws[np.isfinite(draws)])
+    if len(ordered) < DRAWS / 2:
+        return None, None
+    tail = max(int(0.025 * (len(ordered) + 1)) - 1, 0)
+    return float(ordered[tail]), float(ordered[-1 - tail])

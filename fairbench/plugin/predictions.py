@@ -1,0 +1,82 @@
+"""What metrics take and give."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Representation:
+    """What a method makes of some of a split's rows, which are in random order."""
+
+    values: NDArray[np.float32]
+    attribute: NDArray[np.int64]
+    positions: NDArray[np.intp]
+    """Where these rows lie among the split's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What a metric scores."""
+
+    y: NDArray[np.int64]
+    score: NDArray[np.float32]
+    """The predicted probability of label 1."""
+    attribute: NDArray[np.int64]
+    """Indices into `groups`, or `UNKNOWN`."""
+    groups: tuple[str, ...]
+    resamples: NDArray[np.float32] | None = None
+    representation: Representation | None = None
+
+    @cached_property
+    def predicted(self) -> NDArray[np.bool_]:
+        return self.score > 0.5
+
+    @cached_property
+    def sizes(self) -> NDArray[np.intp]:
+        """The rows in each group, and last those in none."""
+        import numpy as np
+
+        return np.roll(np.bincount(self.attribute + 1, minlength=len(self.groups) + 1), -1)
+
+    @cached_property
+    def weights(self) -> NDArray[np.float32]:
+        """How often each row counts, by row and draw. Draw 0 is the rows as they are."""
+        import numpy as np
+
+        return np.ones((len(self.y), 1), np.float32) if self.resamples is None else self.resamples
+
+    @cached_property
+    def counts(self) -> NDArray[np.float64]:
+        """Rows by group, label, prediction and draw. The last group is that of unknown rows."""
+        import numpy as np
+        from scipy.sparse import csc_array
+
+        n_rows, n_groups = len(self.y), len(self.groups) + 1
+        cell = 4 * (self.attribute % n_groups) + 2 * self.y + self.predicted
+        members = csc_array(
+            (np.ones(n_rows, np.float32), cell, np.arange(n_rows + 1)), (4 * n_groups, n_rows)
+        )
+        return np.reshape(members @ self.weights, (n_groups, 2, 2, -1)).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Score:
+    """A metric's value, with what is stored beside it."""
+
+    value: Any
+    """A number or, from a metric with `bootstrap="weights"`, an array with one for each draw."""
+    note: str = ""
+    by_group: Mapping[str, Any] = field(default_factory=dict)
+    """The measures behind the value, each with a first axis over the groups."""
+
+
+class Undefined(Exception):
+    """Raised by a metric that has no value on these rows. The message is the reason."""

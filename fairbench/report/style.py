@@ -1,0 +1,65 @@
+"""What all figures share. Colours are Okabe and Ito's, and no series is told by colour alone."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from fairbench.text import one_line
+
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000"]
+MARKERS = "osD^vP*X<>"
+SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 9,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    "pdf.fonttype": 42,
+    # Or a $ in a user's label would start a formula.
+    "text.parse_math": False,
+}
+
+
+class Plate(NamedTuple):
+    name: str
+    caption: str
+    figure: Figure
+
+
+def styles(names: Iterable[str], controls: Sequence[str] = ()) -> dict[str, dict[str, Any]]:
+    methods = [name for name in dict.fromkeys(names) if name not in controls]
+    found = {
+        name: {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+        for index, name in enumerate(methods)
+    }
+    for index, name in enumerate(dict.fromkeys(controls)):
+        found[name] = {"color": "#777777", "marker": ".x+"[index % 3], "linestyle": "--"}
+    return found
+
+
+def panels(count: int, across: int = 3, height: float = 2.9) -> tuple[Figure, list[Axes]]:
+    across = min(across, count)
+    down = -(-count // across)
+    figure = Figure((max(3.3 * across, 5), height * down + 0.5), layout="constrained")
+    return figure, [figure.add_subplot(down, across, index + 1) for index in range(count)]
+
+
+def add_legend(figure: Figure) -> None:
+    # matplotlib would leave out a label that starts with an underscore, so labels travel as ids.
+    handles = {
+        one_line(gid): artist
+        for axes in figure.axes
+        for artist in axes.lines
+        if (gid := artist.get_gid())
+    }
+    across = max(1, int(figure.get_figwidth() * 11 // (8 + max(map(len, handles), default=0))))
+    if handles:
+        figure.legend(
+            list(handles.values()),
+            [f" {each}" for each in handles],
+            loc="outside lower center",
+            ncols=across,
+        )

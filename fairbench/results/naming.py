@@ -1,0 +1,46 @@
+"""Names for rows and datasets: the plugin's name, plus whatever tells its settings apart."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from fairbench.results.manifest import Row
+
+
+def spell(values: Mapping[str, Any], keys: Iterable[str]) -> list[str]:
+    """`key=value` for each key, with values as a suite would write them."""
+    return [
+        f"{key}={values[key] if isinstance(values[key], str) else json.dumps(values[key])}"
+        for key in keys
+        if key in values
+    ]
+
+
+def differing(settings: Sequence[Mapping[str, Any]], keys: Iterable[str]) -> list[str]:
+    """The keys that take more than one value among the settings."""
+    return [
+        key for key in dict.fromkeys(keys) if len({repr(each.get(key)) for each in settings}) > 1
+    ]
+
+
+def name_rows(rows: Sequence[Row]) -> list[Row]:
+    """The rows, each named so as to tell it from the others of its stem and backbone."""
+    several_backbones = len({row.backbone for row in rows} - {""}) > 1
+    namesakes: dict[tuple[str, str], list[int]] = {}
+    for index, row in enumerate(rows):
+        namesakes.setdefault((row.stem, row.backbone), []).append(index)
+    named: dict[int, Row] = {}
+    for (stem, backbone), indices in namesakes.items():
+        group = [rows[index] for index in indices]
+        values = [row.values | dict.fromkeys(row.tuned, "tuned") for row in group]
+        keys = differing(values, (key for row in group for key in (*row.given, *row.tuned)))
+        has_plain_twin = not all(row.oracle for row in group)
+        for index, row in zip(indices, group, strict=True):
+            tuned = [f"tuned:{key}" for key in keys if key in row.tuned]
+            fixed = spell(row.values, (key for key in keys if key not in row.tuned))
+            name = " ".join(
+                [stem, *fixed, *tuned, *["oracle"] * bool(row.oracle and has_plain_twin)]
+            )
+            label = f"{name}/{backbone}" if several_backbones and backbone else name
+            named[index] = row.model_copy(update={"name": name, "label": label})
+    return [named[index] for index in range(len(rows))]
