@@ -18,6 +18,8 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/stacking.py
+	$(BIN)/python benchmarks/bootstrap.py
+	$(BIN)/python benchmarks/compare_scaling.py
 	$(BIN)/python benchmarks/startup.py
 
 setup: $(READY)

@@ -182,7 +182,7 @@ def test_labels_stay_text_in_every_format(workspace):
             {
                 len(re.findall(r"(?<!\\)&", line))
                 for line in output("latex").splitlines()
-                if "pm$ 0" in line
+                if "pm$ 0" in line and "/3 &" not in line
             }
         )
         == 1
@@ -218,7 +218,7 @@ def test_ten_flip_rates_fit_80_columns_with_their_marks(workspace):
     workspace.run(scenario={"label_bias": rates}, methods=methods, baseline="b", metrics=["dp_gap"])
     result = workspace.cli("compare")
     lines = result.stdout.splitlines()
-    assert len(lines) < 30
+    assert len(lines) < 35
     assert max(map(len, lines)) <= 80
     assert ["bias", "b", "c", "d", "e", "told°", "peek§"] in [line.split() for line in lines]
     assert "° told is an oracle: it is told the flip rate (cut=50 from 0.35)" in prose(result)

@@ -156,3 +156,25 @@ def test_the_factorisation_machine_sums_over_pairs():
     pairs = sum(v[i] * x[i] * v[j] * x[j] for i in range(4) for j in range(i + 1, 4))
     expected = np.concatenate([x * array(layer.linear.weight), pairs])
     assert array(layer(torch.tensor(X)))[0] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("switch", "unreached"),
+    [("decode_aware", {"aware_tower", "attribute_predictor"}), ("decode_free", {"tower"})],
+)
+def test_an_ablation_cuts_its_label_out_of_the_reconstruction(switch, unreached):
+    (whole, all_terms), (cut, terms) = (
+        forward("semi-fairvae", **{switch: on}) for on in (True, False)
+    )
+    reached = reached_by(all_terms["reconstruction"], whole)
+    assert reached_by(terms["reconstruction"], cut) == reached - unreached
+
+
+def test_without_unlabelled_rows_only_known_rows_reach_the_vae():
+    model, terms = forward("semi-fairvae", unlabelled_share=0)
+    assert terms["aware_entropy"] == terms["free_entropy"] == 0
+    assert not torch.autograd.grad(terms["reconstruction"], model.tower[0].weight)[0].any()
+    mu, log_variance = affine(model.mean, X), affine(model.log_variance, X)
+    kl = (mu**2 + np.exp(log_variance) - 1 - log_variance).sum(1) / 2
+    assert terms["kl"].item() == pytest.approx(kl[KNOWN].sum() / 6 / 4)
+    assert terms["task"] == forward("semi-fairvae")[1]["task"]

@@ -40,5 +40,5 @@ def test_an_install_runs_the_quick_suite_outside_the_checkout(tmp_path, source):
     assert Path(where).is_relative_to(packages)
     table = run(tmp_path / "env/bin/fairbench", "run", "quick", cwd=tmp_path)
     rows = [line.split() for line in table.splitlines() if " ± 0" in line]
-    assert [row[0] for row in rows] == ["erm", "al", "semi-fairvae"]
-    assert all(float(row[1]) > 0.83 for row in rows)
+    assert [row[0] for row in rows] == ["erm", "al", "semi-fairvae", "threshold", "constant"]
+    assert all(float(row[1]) > 0.83 for row in rows[:3])

@@ -39,7 +39,7 @@ def test_a_broken_or_clashing_plugin_stops_nothing_else(workspace, monkeypatch):
     assert "broken ModuleNotFoundError: No module named 'no_such_library'" in text
     assert "clashing the metric name 'accuracy' belongs to fairbench-suite" in text
     workspace.run(metrics=["accuracy"])
-    assert workspace.table().value.min() > 0
+    assert workspace.table().query("metric == 'accuracy'").value.min() > 0
     assert "no_such_library" in workspace.run(methods=["theirs"], status=2).stderr
 
 

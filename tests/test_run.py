@@ -31,7 +31,7 @@ def test_every_method_learns_on_every_backbone_with_three_groups_and_both_scenar
     )
     runs = workspace.table().query("split == 'test'")
     assert runs.query("metric == 'auc'").value.min() > 0.75
-    assert runs.value.notna().sum() == 5 * 3 * 2
+    assert runs.query("metric == 'odds_gap'").value.notna().sum() == 5 * 3
     losses = workspace.table("losses")
     assert set(losses.by_epoch.map(len)) == {12}
     assert set(losses.training_id) == set(workspace.table("scores").training_id)
@@ -186,9 +186,9 @@ def test_a_damaged_file_is_set_aside_and_made_again(workspace, table, fits):
     workspace.fits()
     [path] = Path("results/suite", table).iterdir()
     path.write_bytes(path.read_bytes()[:500])
-    assert path.name in workspace.run(metrics=["accuracy", "auc"]).stderr
+    assert path.name in workspace.run(metrics=["dp_gap", "auc"]).stderr
     assert len(workspace.fits()) == fits
-    assert len(numbers(workspace.table())) == 3 * 2 * 2
+    assert len(numbers(workspace.table())) == 3 * 2 * 3
 
 
 def test_a_folder_from_a_newer_release_is_left_alone(workspace):

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 import torch
 
+from fairbench.planning.methods import expand
 from fairbench.planning.plan import make_plan
+from fairbench.suite.schema import MethodEntry
 from fairbench.suite.shipped import shipped_suites
 from fairbench.suite.source import SuiteFile
 from fairbench_methods.defaults import TUNED
@@ -29,7 +31,7 @@ metrics: [accuracy, dp_gap]
 
 
 def plan_of(path):
-    return make_plan(SuiteFile(Path(path)).suite, REGISTRY)
+    return make_plan(SuiteFile(Path(path)).suite.model_copy(update={"controls": False}), REGISTRY)
 
 
 @pytest.mark.parametrize(
@@ -190,3 +192,11 @@ def test_the_defaults_are_candidates_of_an_even_search_that_sees_no_test_row():
 @pytest.mark.parametrize("backbone", BACKBONES)
 def test_a_given_value_beats_a_tuned_default(backbone):
     assert setting("dal", backbone=backbone, adversarial_weight=7).params.adversarial_weight == 7
+
+
+def test_the_autoencoders_defaults_come_from_an_even_search_too():
+    tuning = plan_of(shipped_suites()["label-bias-tuning"]).manifest
+    assert (tuning.split, {len(row.candidates) for row in tuning.rows}) == ("validation", {12})
+    for row in tuning.rows[1:]:
+        [default] = expand(0, MethodEntry(name=row.method), REGISTRY)
+        assert default.candidates[0].id in row.candidates

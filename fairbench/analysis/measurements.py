@@ -31,8 +31,10 @@ class Value(NamedTuple):
 
     @property
     def error(self) -> float | None:
-        """The standard error that the bootstrap interval implies."""
-        return None if self.low is None or self.high is None else (self.high - self.low) / 3.92
+        """The standard error, from the interval's longer arm: a gap's other is cut off at 0."""
+        if self.value is None or self.low is None or self.high is None:
+            return None
+        return max(self.high - self.value, self.value - self.low) / 1.96
 
 
 @dataclass(slots=True)
