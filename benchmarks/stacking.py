@@ -1,10 +1,10 @@
-"""Times a pack of `dnn` + `al` runs beside a plain PyTorch loop that trains them one at a time.
+"""Times packs of runs beside a plain PyTorch loop that trains the same runs one at a time.
 
 Both sides get the same data, network, batch size, number of steps and one core.
 """
 
 import time
-from statistics import fmean, median
+from statistics import fmean
 
 import torch
 import typer
@@ -13,58 +13,82 @@ from fairbench.data.dataset import check_table
 from fairbench.data.protocol import EncodedSplit
 from fairbench.data.scenario import Scenario
 from fairbench.nn import Setup, train
-from fairbench.plugin import BackboneSpec
+from fairbench.planning.methods import resolve
 from fairbench.registry import Registry
+from fairbench.training.loop import build
 from fairbench_datasets import AdultParams, adult
-from fairbench_methods.al import Al
-from fairbench_methods.params import AlParams, DnnParams
-from plain_al import PlainAl, train_plain
+from plain import PlainAl, PlainObjective, train_plain
+
+CASES = {
+    "al": (10, "uci", Scenario(attribute_ratio=0.1), {"epochs": 6}),
+    "semi-fairvae": (5, "uci", Scenario(attribute_ratio=0.1), {"epochs": 6}),
+    "dbrf": (32, "dbrf", Scenario(label_bias=0.45), {"epochs": 2, "batch_size": 64}),
+}
 
 
-def main(
-    runs: int = 10, epochs: int = 6, hidden: int = 256, batch_size: int = 256, repeats: int = 3
-):
-    torch.set_num_threads(1)
-    dataset = check_table(adult.load(AdultParams()))
-    splits = [EncodedSplit.draw(dataset, 100 + run) for run in range(runs)]
-    data = [split.training_data(Scenario(attribute_ratio=0.1)) for split in splits]
-    params = AlParams(backbone="dnn", hidden=hidden, epochs=epochs, batch_size=batch_size)
-    dnn = Registry.installed().get(BackboneSpec, "dnn")
+class Case:
+    def __init__(self, method, device="cpu"):
+        runs, preparation, scenario, params = CASES[method]
+        self.method, self.device = method, device
+        self.dataset = check_table(adult.load(AdultParams(preparation=preparation)))
+        self.splits = [EncodedSplit.draw(self.dataset, 100 + run) for run in range(runs)]
+        self.data = [split.training_data(scenario) for split in self.splits]
+        self.setting = resolve(method, params, Registry.installed())
 
-    def packed(data):
-        models = train(Al, [(Setup.of(each, params, dnn, DnnParams()), each) for each in data])
-        return [each.model for each in models]
+    def setup(self, data):
+        setting = self.setting
+        return Setup.of(data, setting.params, setting.backbone, setting.backbone_params)
 
-    def plain(data):
-        models = []
+    def packed(self, data):
+        runs = [(self.setup(each), each) for each in data]
+        return [each.model for each in train(self.setting.method.load(), runs, self.device)]
+
+    def plain(self, data):
+        params, models = self.setting.params, []
         for each in data:
             torch.manual_seed(each.seed)
-            orders = [torch.randperm(len(each.y)) for _ in range(epochs)]
-            batches = [rows for order in orders for rows in order.split(batch_size)]
-            model = PlainAl(params, each.x.shape[1], each.n_groups)
+            if self.method == "al":
+                model = PlainAl(params, each.x.shape[1], each.n_groups)
+            else:
+                objective = build(self.setting.method.load(), self.setup(each), each)
+                model = PlainObjective(objective, params, each.n_groups)
+            orders = [torch.randperm(len(each.y)) for _ in range(params.epochs)]
+            batches = [rows for order in orders for rows in order.split(params.batch_size)]
             models.append(train_plain(model, each, batches))
         return models
 
-    def accuracy(model, split):
+    def accuracy(self, model, split):
         predicted = model.predict_proba(torch.tensor(split.validation)).detach().numpy() > 0.5
-        return (predicted == dataset.label[split.rows.validation]).mean()
+        return (predicted == self.dataset.label[split.rows.validation]).mean()
 
-    sides = {"plain loop": plain, "fairbench": packed}
-    seconds, accuracies = {name: [] for name in sides}, {}
-    for side in sides.values():
-        side(data[:1])
-    for _ in range(repeats):
-        for name, side in sides.items():
-            start = time.perf_counter()
-            models = side(data)
-            seconds[name].append(time.perf_counter() - start)
-            accuracies[name] = fmean(map(accuracy, models, splits))
-    print(f"{runs} runs, 2 x {hidden}, batch {batch_size}, {epochs} epochs; median of {repeats}")
-    for name in sides:
+    def race(self, title, rival):
+        """Print both sides' time and validation accuracy."""
+        params, seconds = self.setting.params, []
         print(
-            f"{name:12}{median(seconds[name]):7.2f} s   validation accuracy {accuracies[name]:.4f}"
+            f"{self.method}: {len(self.data)} runs, batch {params.batch_size}, {params.epochs} epochs"
         )
-    print(f"ratio       {median(seconds['plain loop']) / median(seconds['fairbench']):7.2f}x")
+        warm_up()
+        for name, side in ((title, rival), ("fairbench", self.packed)):
+            start = time.perf_counter()
+            models = side(self.data)
+            seconds.append(time.perf_counter() - start)
+            accuracy = fmean(map(self.accuracy, models, self.splits))
+            print(f"  {name:12}{seconds[-1]:7.2f} s   validation accuracy {accuracy:.4f}")
+        print(f"  ratio       {seconds[0] / seconds[1]:7.2f}x", flush=True)
+
+
+def warm_up():
+    """Have torch import what either side first needs, so that neither is timed for it."""
+    torch.set_num_threads(1)
+    weight = torch.ones(1, requires_grad=True)
+    torch.optim.Adam([weight]).step()
+    torch.fx.experimental.proxy_tensor.make_fx(torch.sin)(weight)
+
+
+def main(method: list[str] = list(CASES)):  # noqa: B006
+    for name in method:
+        case = Case(name)
+        case.race("plain loop", case.plain)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """Finding plugins. One that fails to load is recorded as broken and stops nothing else."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
+from traceback import extract_tb
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import pluggy
 
 from fairbench.errors import InputError, describe, unknown
+from fairbench.local import LocalFile
 from fairbench.plugin import BackboneSpec, DatasetSpec, MethodSpec, MetricSpec, hooks
 from fairbench.plugin.specs import Spec
 
@@ -30,12 +32,15 @@ class Entry(NamedTuple):
 class Broken(NamedTuple):
     package: str
     cause: str
+    clash: str = ""
+    """The name that it tried to take, if that is the cause."""
 
 
 @dataclass
 class Registry:
     entries: dict[tuple[Kind, str], Entry] = field(default_factory=dict)
     broken: list[Broken] = field(default_factory=list)
+    files: list[LocalFile] = field(default_factory=list)
 
     @classmethod
     def installed(cls) -> "Registry":
@@ -51,7 +56,20 @@ class Registry:
                 registry.broken.append(Broken(package, describe(error)))
         return registry
 
-    def add(self, plugin: Any, package: str) -> None:
+    def add_file(self, file: LocalFile, name: str) -> None:
+        """Its source is part of its plugins' versions, so an edit retrains their runs."""
+        try:
+            self.add(file.load(), name, f"+{file.digest}")
+            self.files.append(file)
+        except (Exception, SystemExit) as error:
+            lines = [
+                at.lineno for at in extract_tb(error.__traceback__) if at.filename == file.path
+            ]
+            self.broken.append(
+                Broken(name, describe(error) + (f", line {lines[-1]}" if lines else ""))
+            )
+
+    def add(self, plugin: Any, package: str, version_suffix: str = "") -> None:
         """Register everything that a module or object offers through the hooks."""
         manager = pluggy.PluginManager("fairbench")
         manager.add_hookspecs(hooks)
@@ -62,11 +80,12 @@ class Registry:
                 for spec in specs:
                     if not isinstance(spec, spec_type):
                         raise TypeError(f"fairbench_{kind}s must give {spec_type.__name__}s")
-                    entry = Entry(kind, spec, package)
+                    own = replace(spec, version=f"{spec.version}{version_suffix}", package=package)
+                    entry = Entry(kind, own, package)
                     holder = self.entries.setdefault((kind, spec.name), entry)
                     if holder is not entry:
                         cause = f"the {kind} name '{spec.name}' belongs to {holder.package}"
-                        self.broken.append(Broken(package, cause))
+                        self.broken.append(Broken(package, cause, spec.name))
 
     def of_kind(self, kind: Kind) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.kind == kind]
@@ -76,7 +95,10 @@ class Registry:
         entry = self.entries.get((kind, name))
         if entry is None or not isinstance(entry.spec, spec_type):
             message = unknown(kind, name, (each.spec.name for each in self.of_kind(kind)))
-            for package, cause in self.broken:
-                message += f" The plugin package {package} is broken ({cause})."
-            raise InputError(message)
+            raise InputError(message + self.broken_packages())
         return entry.spec
+
+    def broken_packages(self) -> str:
+        return "".join(
+            f" The plugin {each.package} is broken ({each.cause})." for each in self.broken
+        )

@@ -1,6 +1,16 @@
 """Making text from users and plugins safe to print."""
 
+import sys
+
 
 def one_line(text: str) -> str:
     """The text with line breaks, terminal escapes and other control characters as spaces."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def tell(message: str) -> None:
+    print(one_line(message), file=sys.stderr, flush=True)
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairbench.data.dataset import check_table
-from fairbench.data.encoding import encode
+from fairbench.data.encoding import Encoder
 from fairbench.data.protocol import EncodedSplit, observe, split_rows
 from fairbench.data.scenario import Scenario
 from fairbench.errors import InputError
@@ -35,6 +35,10 @@ def census():
         ("adult.test", "a2a9044bc167a35b2361efbabec64e89d69ce82d9790d2980119aac5fd7e9c05"),
     ],
 )
+def encode(features, train):
+    return Encoder(features.iloc[train])(features)
+
+
 def test_the_shipped_files_are_uci_s_own(name, sha256):
     packed = (files("fairbench_datasets") / "data" / f"{name}.xz").read_bytes()
     assert hashlib.sha256(lzma.decompress(packed)).hexdigest() == sha256

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from helpers import REGISTRY
 
 
 def load(name, **params):
-    return load_sources([DatasetEntry(name=name, params=params)], REGISTRY, print)[0].data
+    return load_sources([DatasetEntry(name=name, params=params)], REGISTRY, Path(), print)[0].data
 
 
 def label_gap(data, label):

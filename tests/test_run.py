@@ -114,7 +114,9 @@ def test_a_raising_run_fails_alone_and_is_tried_again(workspace, monkeypatch):
     with monkeypatch.context() as outage:
         outage.setenv("TOY_OUTAGE", "1")
         result = workspace.run(seeds=3, status=1)
-    assert "1 of 3 runs failed: RuntimeError: seed 1 is unlucky" in result.stdout
+    assert "1 of 3 runs failed: RuntimeError: seed 1 is unlucky (from toy)" in " ".join(
+        result.stdout.split()
+    )
     assert "toy.py" in Path("results/suite/fairbench-errors.log").read_text()
     assert workspace.table().groupby("seed").status.first().tolist() == ["ok", "failed", "ok"]
     workspace.fits()

@@ -200,3 +200,22 @@ def test_the_autoencoders_defaults_come_from_an_even_search_too():
     for row in tuning.rows[1:]:
         [default] = expand(0, MethodEntry(name=row.method), REGISTRY)
         assert default.candidates[0].id in row.candidates
+
+
+@pytest.mark.parametrize(
+    ("content", "limit"),
+    [
+        ("a: " + "[" * 31 + "]" * 31, "30 levels"),
+        ("a: &a [*a]", "30 levels"),
+        (
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9)),
+            "200,000 values",
+        ),
+        ("#" * 500_001, "500,000 bytes"),
+    ],
+    ids=["deep", "circular", "aliases", "large"],
+)
+def test_a_file_past_a_limit_is_refused(workspace, content, limit):
+    Path("suite.yaml").write_text(content)
+    assert limit in workspace.run(status=2).stderr

@@ -25,7 +25,7 @@ from helpers import (
     training_data,
     weights_of,
 )
-from plain_al import PlainAl, train_plain
+from plain import PlainAl, train_plain
 
 
 def first_rows(data, n):

@@ -8,9 +8,8 @@ from fairbench.analysis.differences import SIGNIFICANCE
 from fairbench.analysis.layout import is_sweep, ratio_name, scenario_name
 from fairbench.analysis.published import unmatched
 from fairbench.analysis.records import Cell
+from fairbench.data.resampling import SMALL_GROUP
 from fairbench.suite.schema import Rule
-
-SMALL_GROUP = 30
 
 
 def notes(comparison: Comparison) -> list[str]:
@@ -82,7 +81,9 @@ def _on_tests(comparison: Comparison) -> Iterator[str]:
         if len(comparison.manifest.rows) > 1:
             yield "No tests: no row has a baseline on its backbone. Name one with --baseline."
         return
-    for reason in dict.fromkeys(test.note for test in comparison.tests if test.p is None):
+    for reason in dict.fromkeys(
+        test.note for test in comparison.tests if test.p is None and test.pairs
+    ):
         yield f"No claim of significance is made with {reason}."
     if all(test.p is None for test in comparison.tests):
         return

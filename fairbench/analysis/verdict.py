@@ -30,15 +30,14 @@ def _on_leaders(leaders: Sequence[Leader], names: Mapping[str, str]) -> str:
         if first.tied:
             return f"{first.metric}: {best} has the best mean, tied with {_listed(first.tied)}."
         return f"{first.metric}: {best} is the best."
-    alone = Counter(names[each.label] for each in leaders if not each.tied)
-    shared = [each for each in leaders if each.tied and each.tested]
-    tied = Counter(names[label] for each in shared for label in (each.label, *each.tied))
-    parts = [f"{name} is the best in {n}" for name, n in alone.most_common()]
-    if shared:
-        parts.append(f"the lead is tied in {len(shared)}, among {_counted(tied)}")
-    if untested := sum(not each.tested for each in leaders):
-        parts.append(f"no test is possible in {untested}")
-    return f"{first.metric}, of {len(leaders)} comparisons: {'; '.join(parts)}."
+    tested = [each for each in leaders if each.tested]
+    best = _counted(Counter(names[each.label] for each in leaders))
+    sentence = f"{first.metric}, in {len(leaders)} comparisons: the best means are those of {best}."
+    if not tested:
+        return f"{sentence} No test is possible."
+    tied = Counter(names[label] for each in tested for label in each.tied)
+    sentence += f" The lead is clear in {sum(not each.tied for each in tested) or 'none'}"
+    return sentence + (f"; tied with the best are {_counted(tied)}." if tied else ".")
 
 
 def _on_dominance(comparison: Comparison, names: Mapping[str, str]) -> Iterator[str]:
@@ -58,7 +57,10 @@ def _on_dominance(comparison: Comparison, names: Mapping[str, str]) -> Iterator[
                 )
         else:
             counts = Counter(names[each.label] for each in found)
-            rows = _listed(f"{name} in {n} of {totals[name]}" for name, n in counts.most_common())
+            rows = _listed(
+                name + f" in {n} of {totals[name]}" * (totals[name] > 1)
+                for name, n in counts.most_common()
+            )
             yield f"On {axes} together, the {control} control dominates {rows}."
     kinds = {row.control for row in manifest.rows}
     if not by_control and len(kinds) == 2 and manifest.split == "test":

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from enum import StrEnum
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -140,6 +140,42 @@ def report(folders: Folders = None, baseline: Baseline = None, budget: Budget = 
         print(write_report(open_comparison(Store.at(folders), baseline, budget)))
 
 
+@app.command(context_settings={"allow_extra_args": True})
+def audit(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV, Parquet or xlsx file.")],
+    target: Annotated[str, typer.Option(help="The column of true labels.")],
+    prediction: Annotated[
+        str, typer.Option(help="The column of predicted labels or probabilities.")
+    ],
+    sensitive: Annotated[list[str], typer.Option(help="The columns that make the groups.")],
+    positive: Annotated[list[str] | None, typer.Option(help="The target's positive value.")] = None,
+    negative: Annotated[list[str] | None, typer.Option(help="Its others, if several.")] = None,
+    cut: Annotated[list[str] | None, typer.Option(help="Group a number, as in age=25,60.")] = None,
+    threshold: Annotated[float, typer.Option(min=0, max=1, help="For probabilities.")] = 0.5,
+    missing: Annotated[
+        list[str] | None, typer.Option(help="What stands for an empty cell.")
+    ] = None,
+    decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The file's encoding.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The workbook's sheet.")] = None,
+    format: Annotated[Literal["table", "json"], typer.Option(help="The output format.")] = "table",
+) -> None:
+    """Score predictions made elsewhere: all metrics, by group, with intervals."""
+    with exit_statuses():
+        from fairbench.audit import audit
+        from fairbench.cli.audit import parse_cuts, print_audit
+
+        roles = (target, prediction, [*sensitive, *context.args], positive or [], negative or [])
+        reading: dict[str, Any] = {
+            "missing": missing,
+            "decimal": decimal,
+            "encoding": encoding,
+            "sheet": sheet,
+        }
+        print_audit(audit(file, *roles, parse_cuts(cut or []), threshold, **reading), format)
+
+
 @app.command("list")
 def list_(
     kind: Annotated[
@@ -197,3 +233,29 @@ def data_add(
         from fairbench.cli.data import add
 
         add(name, file)
+
+
+plugin_app = typer.Typer(help="Start and check plugins.", no_args_is_help=True)
+app.add_typer(plugin_app, name="plugin")
+
+
+@plugin_app.command("new")
+def plugin_new(name: Annotated[str, typer.Argument(help="The new method's name.")]) -> None:
+    """Write a package with a working method into ./NAME."""
+    with exit_statuses():
+        from fairbench.cli.plugin import new
+
+        new(name)
+
+
+@plugin_app.command("check")
+def plugin_check(
+    name: Annotated[str, typer.Argument(help="An installed plugin or package, or a .py file.")],
+    param: Annotated[list[str] | None, typer.Option(help="A parameter, as key=value.")] = None,
+) -> None:
+    """Test a plugin against the contract."""
+    with exit_statuses():
+        from fairbench.cli.plugin import check
+
+        passed = check(name, param or [])
+    raise typer.Exit(0 if passed else 1)

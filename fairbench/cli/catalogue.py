@@ -35,7 +35,7 @@ def print_list(wanted: str | None) -> None:
             raise InputError(unknown("kind", wanted, sections))
         sections = {title: sections[title]}
     if registry.broken:
-        sections["broken"] = list(registry.broken)
+        sections["broken"] = [(each.package, each.cause) for each in registry.broken]
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
@@ -83,7 +83,7 @@ def _print_entry(console: Console, entry: Entry, registry: Registry) -> None:
 
 def _needs(entry: Entry) -> str:
     needs = entry.spec.needs
-    parts = [f"a {needs.task} task"]
+    parts = [f"a {needs.task} task" if needs.task else "any task"]
     if entry.kind == "method":
         amount = "no" if needs.training_attributes == "none" else needs.training_attributes
         parts.append(f"{amount} attributes in training")

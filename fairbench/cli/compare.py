@@ -10,8 +10,9 @@ from fairbench.analysis.formats.markdown import as_markdown
 from fairbench.analysis.formats.records import write_csv, write_json
 from fairbench.analysis.formats.terminal import print_blocks
 from fairbench.analysis.study import Study
-from fairbench.cli.output import results_console, tell
+from fairbench.cli.output import results_console
 from fairbench.results.store import Store
+from fairbench.text import tell
 
 
 def open_comparison(

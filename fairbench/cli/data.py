@@ -4,12 +4,12 @@ from pathlib import Path
 
 from rich.table import Table
 
-from fairbench.cli.output import results_console, tell
+from fairbench.cli.output import results_console
 from fairbench.data.files import StoredFile, WrongFile, credit, root
 from fairbench.errors import InputError
 from fairbench.plugin import DatasetSpec
 from fairbench.registry import Registry
-from fairbench.text import one_line
+from fairbench.text import one_line, tell
 
 
 def print_store() -> None:

@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fairbench.data.encoding import MAX_CATEGORIES
 from fairbench.errors import InputError, unknown
 from fairbench.plugin import Table
+
+MAX_GROUPS = 200
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Dataset:
     digest: str
     biased_label: NDArray[np.int64] | None
     traits: NDArray[np.bool_] | None
+    notes: dict[str, str]
 
     @property
     def redraws_test(self) -> bool:
@@ -51,7 +55,11 @@ class Dataset:
     def encoded_bytes(self) -> int:
         """About how much memory one seed's feature matrices take."""
         categories = self.features.select_dtypes(exclude=["number", "bool"]).nunique()
-        return 4 * len(self.label) * (self.features.shape[1] + int(categories.sum()))
+        return (
+            4
+            * len(self.label)
+            * (self.features.shape[1] + int(categories.clip(upper=MAX_CATEGORIES).sum()))
+        )
 
 
 def check_table(table: Table) -> Dataset:
@@ -67,7 +75,7 @@ def check_table(table: Table) -> Dataset:
     if table.traits is not None:
         columns = [_on_rows(features, each, "traits") for _, each in table.traits.items()]
         traits = np.column_stack([each.to_numpy(bool, na_value=False) for each in columns])
-    attribute, groups = _number_groups(_on_rows(features, table.attribute, "attribute"))
+    attribute, groups = number_groups(_on_rows(features, table.attribute, "attribute"))
     if table.protected is not None and str(table.protected) not in groups:
         raise InputError(unknown("protected group", table.protected, groups))
     protected = None if table.protected is None else groups.index(str(table.protected))
@@ -94,11 +102,14 @@ def check_table(table: Table) -> Dataset:
         digest.hexdigest()[:16],
         biased,
         traits,
+        dict(table.notes),
     )
     if min(dataset.n_train, dataset.n_validation, dataset.n_test) < 1:
         raise InputError("there are too few rows for a training, a validation and a test part.")
     for name, column in features.items():
-        _check_feature(str(name), column, y)
+        for labels in (y, biased):
+            if labels is not None:
+                _check_feature(str(name), column, labels)
     return dataset
 
 
@@ -116,11 +127,15 @@ def _labels(features: pd.DataFrame, values: Any) -> NDArray[np.int64]:
     return label.to_numpy(np.int64)
 
 
-def _number_groups(attribute: "pd.Series[Any]") -> tuple[NDArray[np.int64], tuple[str, ...]]:
+def number_groups(attribute: "pd.Series[Any]") -> tuple[NDArray[np.int64], tuple[str, ...]]:
     text = attribute.astype("string")
     codes, names = pd.factorize(text.mask(text == ""), sort=True)
     if len(names) < 2:
         raise InputError(f"the attribute needs at least two groups; found {list(names)}.")
+    if len(names) > MAX_GROUPS:
+        raise InputError(
+            f"there are {len(names):,} groups, over the limit of {MAX_GROUPS}. Merge some."
+        )
     return codes.astype(np.int64), tuple(names)
 
 

@@ -6,29 +6,59 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-
-def encode(features: pd.DataFrame, train: NDArray[np.intp]) -> NDArray[np.float32]:
-    blocks = [
-        _standardise(column, train)
-        if pd.api.types.is_numeric_dtype(column)
-        else _one_hot(column, train)
-        for _, column in features.items()
-    ]
-    return np.concatenate(blocks, axis=1, dtype=np.float32)
+MAX_CATEGORIES = 100
+"""For each column. Rarer values are treated like those that training never saw."""
+Matrix = NDArray[np.float32]
 
 
-def _standardise(column: "pd.Series[Any]", train: NDArray[np.intp]) -> NDArray[Any]:
+class Encoder:
+    def __init__(self, train: pd.DataFrame) -> None:
+        self._columns = [
+            _Standardised(column) if pd.api.types.is_numeric_dtype(column) else _OneHot(column)
+            for _, column in train.items()
+        ]
+
+    def __call__(self, features: pd.DataFrame) -> Matrix:
+        matrix = np.zeros((len(features), sum(each.width for each in self._columns)), np.float32)
+        start = 0
+        for each, (_, column) in zip(self._columns, features.items(), strict=True):
+            each.write(column, matrix[:, start : start + each.width])
+            start += each.width
+        return matrix
+
+
+class _Standardised:
     """Missing values take the mean, and a second column marks them."""
-    values = column.to_numpy(np.float64, na_value=np.nan)
-    missing = np.isnan(values)
-    seen = values[train][~missing[train]]
-    if not seen.size:
-        return np.zeros((len(values), 1))
-    scaled = np.where(missing, 0, (values - seen.mean()) / (seen.std() or 1))
-    return np.column_stack([scaled, missing] if missing[train].any() else [scaled])
+
+    def __init__(self, train: "pd.Series[Any]") -> None:
+        values = train.to_numpy(np.float64, na_value=np.nan)
+        seen = values[~np.isnan(values)]
+        self.mean = float(seen.mean()) if seen.size else 0.0
+        self.scale = float(seen.std() or 1) if seen.size else np.inf
+        self.width = 1 + (0 < len(seen) < len(values))
+
+    def write(self, column: "pd.Series[Any]", out: Matrix) -> None:
+        values = column.to_numpy(np.float64, na_value=np.nan)
+        missing = np.isnan(values)
+        out[:, 0] = np.where(missing, 0, (values - self.mean) / self.scale)
+        out[:, 1:] = missing[:, None]
 
 
-def _one_hot(column: "pd.Series[Any]", train: NDArray[np.intp]) -> NDArray[np.bool_]:
+class _OneHot:
     """Missing is a category of its own. One that training never saw is all zeros."""
-    codes, _ = pd.factorize(column, use_na_sentinel=False)
-    return np.equal.outer(codes, pd.unique(codes[train]))
+
+    def __init__(self, train: "pd.Series[Any]") -> None:
+        codes, values = pd.factorize(train, use_na_sentinel=False)
+        commonest = np.argsort(-np.bincount(codes), kind="stable")[:MAX_CATEGORIES]
+        self.values = _plain(values[np.sort(commonest)])
+        self.width = len(self.values)
+
+    def write(self, column: "pd.Series[Any]", out: Matrix) -> None:
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        places = self.values.get_indexer(_plain(values))[codes]
+        out[places >= 0, places[places >= 0]] = 1
+
+
+def _plain(values: Any) -> pd.Index:
+    """With one spelling of missing, whatever the column's type."""
+    return pd.Index(np.where(pd.isna(values), np.nan, np.asarray(values, object)), dtype=object)

@@ -50,6 +50,8 @@ class StoredFile:
                 # The checksum is that of the file inside, since upstream archives get rebuilt.
                 download = pooch.retrieve(self.file.url, None, "download", scratch)
                 self.add(Path(download))
+            except InputError:
+                raise
             except (OSError, ValueError) as error:
                 raise self._by_hand(f"the download failed ({describe(error)})") from None
             except WrongFile as error:

@@ -50,7 +50,7 @@ def measure(metric: MetricSpec, predictions: Predictions) -> Measured:
     except Undefined as reason:
         return Measured(None, str(reason))
     except Exception as error:
-        return Measured(None, METRIC_ERROR + describe(error))
+        return Measured(None, f"{METRIC_ERROR}{describe(error)} (from {metric.package})")
 
 
 def _measure(metric: MetricSpec, rows: Predictions) -> Measured:
@@ -69,7 +69,7 @@ def _measure(metric: MetricSpec, rows: Predictions) -> Measured:
 
 def _on_draw(function: Any, rows: Predictions, weights: NDArray[np.float32]) -> float:
     drawn = np.repeat(np.arange(len(weights)), weights.astype(np.intp))
-    again = Predictions(rows.y[drawn], rows.score[drawn], rows.attribute[drawn], rows.groups)
+    again = rows.at(drawn)
     try:
         return float(_as_score(function(again)).value)
     except Undefined:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairbench.data.dataset import Dataset
-from fairbench.data.encoding import encode
+from fairbench.data.encoding import Encoder
 from fairbench.data.scenario import Scenario
 from fairbench.data.streams import stream
 from fairbench.plugin import UNKNOWN, TrainingData
@@ -76,8 +76,8 @@ class EncodedSplit:
     @classmethod
     def draw(cls, dataset: Dataset, seed: int) -> "EncodedSplit":
         split = split_rows(dataset, seed)
-        x = encode(dataset.features, split.train)
-        return cls(dataset, seed, split, *(_read_only(x[rows]) for rows in split))
+        parts = [dataset.features.iloc[rows] for rows in split]
+        return cls(dataset, seed, split, *map(_read_only, map(Encoder(parts[0]), parts)))
 
     def training_data(self, scenario: Scenario) -> TrainingData:
         seen = observe(self.dataset, self.rows, scenario, self.seed)

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 DRAWS = 200
+SMALL_GROUP = 30
+"""With fewer rows than this, a group's intervals are too narrow to trust."""
 
 
 def resample(strata: NDArray[np.int64], random: np.random.Generator) -> NDArray[np.float32]:

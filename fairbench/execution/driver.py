@@ -45,4 +45,4 @@ def train_packs(
     with ray_session(hardware.address, workers, gpus) as scratch:
         from fairbench.execution.ray_tune import train_on_ray
 
-        train_on_ray(packs, datasets, hardware, scratch, on_pack)
+        train_on_ray(packs, datasets, ledger.plan.files, hardware, scratch, on_pack)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import ray
-from ray import tune
+from ray import cloudpickle, tune
 from ray.tune.experiment import Trial
 
 from fairbench.data.dataset import Dataset
@@ -14,6 +14,7 @@ from fairbench.errors import InputError
 from fairbench.execution.devices import Hardware
 from fairbench.execution.outcome import Outcome
 from fairbench.execution.worker import train_pack
+from fairbench.local import LocalFile
 from fairbench.planning.packs import Pack
 
 OnPack = Callable[[Pack, Sequence[Outcome]], None]
@@ -21,8 +22,11 @@ OnPack = Callable[[Pack, Sequence[Outcome]], None]
 
 class PackTrial(tune.Trainable):
     def setup(self, config: dict[str, Any], **shared: Any) -> None:
-        self.shared = shared
         os.environ.update(shared["home"])
+        # The packs name classes in these files, so they are opened only now.
+        for file in shared["files"]:
+            file.load()
+        self.shared = shared | {"packs": cloudpickle.loads(shared["packs"])}
 
     def step(self) -> dict[str, Any]:
         trainings = self.shared["packs"][self.config["pack"]].trainings
@@ -70,6 +74,7 @@ class Collector(tune.Callback):
 def train_on_ray(
     packs: Sequence[Pack],
     datasets: Mapping[str, Dataset],
+    files: Sequence[LocalFile],
     hardware: Hardware,
     scratch: Path,
     on_pack: OnPack,
@@ -83,7 +88,12 @@ def train_on_ray(
     # The private Ray runs under a stand-in home; plugins get the user's own.
     home = {} if hardware.address else dict.fromkeys(("HOME", "USERPROFILE"), str(Path.home()))
     trial = tune.with_parameters(
-        PackTrial, packs=packs, datasets=datasets, device=hardware.device, home=home
+        PackTrial,
+        packs=cloudpickle.dumps(packs),
+        files=files,
+        datasets=datasets,
+        device=hardware.device,
+        home=home,
     )
     collector = Collector(packs, on_pack)
     tuner = tune.Tuner(

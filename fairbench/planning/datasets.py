@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
 
 from fairbench.data.dataset import Dataset, check_table
 from fairbench.data.files import StoredFile
@@ -36,11 +37,18 @@ class Source:
 
     @cached_property
     def id(self) -> str:
-        return digest(self.spec.name, self.spec.version, self.params, self.data.digest)
+        """Where a file lies is no part of it; what it holds is."""
+        fields = self.spec.params.model_fields
+        paths = {k for k, f in fields.items() if Path in (f.annotation, *get_args(f.annotation))}
+        params = {key: value for key, value in self.params.items() if key not in paths}
+        return digest(self.spec.name, self.spec.version, params, self.data.digest)
 
 
 def load_sources(
-    entries: Sequence[DatasetEntry], registry: Registry, announce: Callable[[str], None]
+    entries: Sequence[DatasetEntry],
+    registry: Registry,
+    folder: Path,
+    announce: Callable[[str], None],
 ) -> list[Source]:
     requests = []
     for position, entry in enumerate(entries):
@@ -56,14 +64,19 @@ def load_sources(
         namesakes = [each for name, each in zip(stems, values, strict=True) if name == stem]
         label = " ".join([stem, *spell(own, differing(namesakes, own))])
         with at("datasets", position):
-            source = Source(label, stem, spec, own, _load(spec, params, announce))
+            source = Source(label, stem, spec, own, load_dataset(spec, params, folder, announce))
         if any(label == other.label or source.id == other.id for other in sources):
             raise Mistake(("datasets", position), f"'{label}' is listed twice. Remove one.")
         sources.append(source)
     return sources
 
 
-def _load(spec: DatasetSpec, params: Params, announce: Callable[[str], None]) -> Dataset:
+def load_dataset(
+    spec: DatasetSpec, params: Params, folder: Path, announce: Callable[[str], None]
+) -> Dataset:
+    """Parameters that are paths start at `folder`."""
+    located = {key: folder / value.expanduser() for key, value in params if isinstance(value, Path)}
+    params = params.model_copy(update=located)
     paths = [StoredFile(spec, spec.file).fetch(announce)] if spec.file else []
     try:
         with redirect_stdout(sys.stderr):
@@ -71,4 +84,6 @@ def _load(spec: DatasetSpec, params: Params, announce: Callable[[str], None]) ->
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"the dataset {spec.name} failed to load: {describe(error)}") from error
+        raise InputError(
+            f"the dataset {spec.name} from {spec.package} failed to load: {describe(error)}"
+        ) from error

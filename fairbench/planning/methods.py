@@ -40,6 +40,10 @@ class Setting:
         return self.method.load()(scores, **added)
 
     @property
+    def is_objective(self) -> bool:
+        return self.method.is_objective
+
+    @property
     def backbone_name(self) -> str:
         return self.backbone.name if self.backbone else ""
 
@@ -116,6 +120,14 @@ def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Varian
     return list(variants.values())
 
 
+def resolve(name: str, given: dict[str, Any], registry: Registry) -> Setting:
+    """One method, outside any suite."""
+    method = registry.get(MethodSpec, name)
+    setting = _resolve(method, given, registry)
+    _check_keys(method, given, set(setting.values))
+    return setting
+
+
 def _check_keys(method: MethodSpec, given: dict[str, Any], accepted: set[str]) -> None:
     for key in given:
         if key not in accepted:
@@ -127,7 +139,8 @@ def _combinations(values: dict[str, list[Any]]) -> list[dict[str, Any]]:
 
 
 def _resolve(method: MethodSpec, given: dict[str, Any], registry: Registry) -> Setting:
-    own = {key: value for key, value in given.items() if key in method.params.model_fields}
+    takes_any = method.params.model_config.get("extra") == "allow"
+    own = {k: value for k, value in given.items() if takes_any or k in method.params.model_fields}
     params = validate(method.params, own)
     if method.rescores:
         base = _resolve(registry.get(MethodSpec, method.rescores), given, registry)

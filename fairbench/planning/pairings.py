@@ -17,7 +17,7 @@ def check_scenario(scenario: Scenario, source: Source) -> None:
 
 def check_dataset(spec: Spec, source: Source) -> None:
     needs, groups = spec.needs, source.data.groups
-    if needs.task != source.spec.needs.task:
+    if not needs.allows(source.spec.needs.task):
         raise InputError(
             f"{spec.name} is for {needs.task}, but {source.label} is for "
             f"{source.spec.needs.task}. Put them in separate suites."

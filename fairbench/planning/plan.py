@@ -11,6 +11,7 @@ from typing import Any
 
 from fairbench.data.protocol import PROBED_ROWS
 from fairbench.data.scenario import Scenario
+from fairbench.local import LocalFile
 from fairbench.planning import pairings
 from fairbench.planning.controls import control_entries
 from fairbench.planning.datasets import Source, load_sources
@@ -77,6 +78,7 @@ class Plan:
     metrics: list[MetricSpec]
     runs: dict[str, Run]
     save: Sequence[str]
+    files: Sequence[LocalFile]
 
     @property
     def probes(self) -> bool:
@@ -105,7 +107,7 @@ def make_plan(
     rows = describe_rows(variants, suite)
     with at("published"):
         published = read_published(suite.published, folder) if suite.published else None
-    sources = load_sources(suite.datasets, registry, announce)
+    sources = load_sources(suite.datasets, registry, folder, announce)
     scenarios = [
         Scenario(*values)
         for values in product(suite.scenario.attribute_ratio, suite.scenario.label_bias)
@@ -140,7 +142,14 @@ def make_plan(
     )
     with at("baseline"):
         summary.baselines(suite.baseline)
-    return Plan(summary, {source.id: source for source in sources}, metrics, runs, suite.save)
+    return Plan(
+        summary,
+        {source.id: source for source in sources},
+        metrics,
+        runs,
+        suite.save,
+        registry.files,
+    )
 
 
 def _check_size(suite: Suite) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class Table:
     """Really biased labels, which methods see in place of `label`."""
     traits: pd.DataFrame | None = None
     """The yes-or-no attributes that the groups were made from, such as sex and race."""
+    notes: Mapping[str, str] = field(default_factory=dict)
+    """How each column of the source was read, for `--dry-run` to show."""
 
 
 @dataclass(frozen=True, slots=True)

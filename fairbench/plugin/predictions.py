@@ -34,10 +34,15 @@ class Predictions:
     groups: tuple[str, ...]
     resamples: NDArray[np.float32] | None = None
     representation: Representation | None = None
+    threshold: float = 0.5
+
+    def at(self, rows: NDArray[np.intp]) -> Predictions:
+        columns = (self.y[rows], self.score[rows], self.attribute[rows])
+        return Predictions(*columns, self.groups, threshold=self.threshold)
 
     @cached_property
     def predicted(self) -> NDArray[np.bool_]:
-        return self.score > 0.5
+        return self.score > self.threshold
 
     @cached_property
     def sizes(self) -> NDArray[np.intp]:

@@ -13,12 +13,16 @@ from fairbench.plugin.params import Params, TrainingParams
 class Needs:
     """What a plugin requires of the data. Pairings that fall short are refused before training."""
 
-    task: str = "classification"
+    task: str | None = "classification"
+    """None for any."""
     training_attributes: Literal["none", "some", "all"] = "some"
     """With "none" a method is shown no attribute, so one training serves every ratio."""
     test_attributes: bool = False
     """Whether `predict_proba` takes the rows' attributes as a second argument."""
     max_groups: int | None = None
+
+    def allows(self, task: str | None) -> bool:
+        return self.task in (None, task)
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Spec:
     citation: str = ""
     params: type[Params] = Params
     needs: Needs = Needs()
+    package: str = field(default="", kw_only=True)
+    """Filled in by the registry."""
 
     def load(self) -> Any:
         return resolve_name(self.target) if isinstance(self.target, str) else self.target

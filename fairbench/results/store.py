@@ -51,11 +51,11 @@ class Store:
             )
         try:
             content = json.loads(path.read_bytes())
-            if content["format_version"] > FORMAT_VERSION:
-                raise InputError(f"{self.folder} is from a newer fairbench. Upgrade to open it.")
-            return Manifest.model_validate(content)
+            if content["format_version"] <= FORMAT_VERSION:
+                return Manifest.model_validate(content)
         except (ValueError, KeyError, TypeError):
             raise NoManifest(f"{path} is damaged. Run the suite again to restore it.") from None
+        raise InputError(f"{self.folder} is from a newer fairbench. Upgrade to open it.")
 
     def check_writable(self) -> None:
         """Refuse a folder whose files are not ours to change."""

@@ -135,6 +135,7 @@ class Suite(Section):
     baseline: str | None = None
     select: Selection = Selection()
     split: Literal["test", "validation"] = "test"
+    plugins: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
     controls: bool = True
     frontier: Frontier = Frontier()
     published: str | None = None

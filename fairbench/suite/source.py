@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, MappingNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from fairbench.errors import InputError, unknown
+from fairbench.suite.limits import read_within_limits
 from fairbench.suite.schema import Suite
 
 Place = Sequence[str | int]
@@ -35,15 +36,27 @@ def at(*place: str | int) -> Iterator[None]:
         raise Mistake((*place, *inner), str(error)) from None
 
 
+@contextmanager
+def by_keys() -> Iterator[None]:
+    """Begin the message of any `Mistake` in the block with its keys, for input from no file."""
+    try:
+        yield
+    except Mistake as mistake:
+        keys = ".".join(map(str, mistake.place))
+        raise InputError(": ".join(filter(None, (keys, str(mistake))))) from None
+
+
 class YamlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            self._text = path.read_bytes()
+            self._text = read_within_limits(path)
             self.content = YAML(typ="safe", pure=True).load(self._text)
         except MarkedYAMLError as error:
             raise InputError(self._syntax_message(error)) from None
-        except (YAMLError, OSError, ValueError, RecursionError) as error:
+        except InputError:
+            raise
+        except (YAMLError, OSError, TypeError, ValueError, RecursionError) as error:
             raise InputError(f"{path} cannot be read as UTF-8 YAML: {error}") from None
 
     @contextmanager

@@ -1,5 +1,6 @@
 """Batches for a pack: each run walks through its own rows in its own order."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -29,7 +30,10 @@ class Batches:
         self._orders = [stream(each.seed, "batches") for each in data]
         # Runs of one seed share their features, so each matrix is held once.
         matrices = {id(each.x): each.x for each in data}
-        self._x = tensor(np.concatenate(list(matrices.values())))
+        distinct = list(matrices.values())
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            # torch warns of a read-only array, but batches are copies and never write to it.
+            self._x = tensor(np.concatenate(distinct) if len(distinct) > 1 else distinct[0])
         self._x_start = tensor([[list(matrices).index(id(each.x)) * self.n_rows] for each in data])
         self._y = tensor([each.y for each in data]).float()
         self._attribute = tensor([each.attribute for each in data])

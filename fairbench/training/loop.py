@@ -41,9 +41,14 @@ class Trained:
     def _on_arrays(
         self, function: Callable[..., torch.Tensor], inputs: Sequence[NDArray[Any]]
     ) -> NDArray[np.float32]:
-        chunks = [torch.tensor(each, device=self.device).split(PREDICTION_ROWS) for each in inputs]
+        def chunk(start: int) -> torch.Tensor:
+            rows = (each[start : start + PREDICTION_ROWS] for each in inputs)
+            return function(*(torch.tensor(each, device=self.device) for each in rows))
+
         with _one_thread(), torch.no_grad():
-            return torch.cat(list(map(function, *chunks))).cpu().numpy()
+            return (
+                torch.cat(list(map(chunk, range(0, len(inputs[0]), PREDICTION_ROWS)))).cpu().numpy()
+            )
 
 
 def train(

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from fairbench.plugin import DataFile, DatasetSpec, Params, hookimpl
+from fairbench_datasets.table_params import TableParams
 
 UCI = "https://archive.ics.uci.edu"
 COMPAS_COMMIT = "bafff5da3f2e45eca6c2d5055faad269defd135a"
@@ -54,6 +55,13 @@ def fairbench_datasets() -> Iterator[DatasetSpec]:
         citation="Becker and Kohavi (1996). Adult. UCI Machine Learning Repository.",
         terms="CC BY 4.0",
         params=AdultParams,
+    )
+    yield DatasetSpec(
+        "table",
+        "fairbench_datasets.table:load",
+        summary="Your own CSV, TSV, Parquet or xlsx file.",
+        terms="Your own file.",
+        params=TableParams,
     )
     yield DatasetSpec(
         "synthetic",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fairbench.plugin import BackboneSpec, MethodSpec, Needs, hookimpl
-from fairbench_methods import autoencoder_params, params
+from fairbench_methods import autoencoder_params, params, scikit_learn
 
 SEMI_FAIRVAE = (
     "Wu, Wu, Qi and Huang (2022). Semi-FairVAE: Semi-supervised fair representation learning "
@@ -91,6 +91,15 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         "with unreliable labels.",
         params=autoencoder_params.DbrfParams,
         cost=0.7,
+    )
+    yield MethodSpec(
+        "sklearn",
+        scikit_learn.Sklearn,
+        summary="Any scikit-learn classifier, trained on the task alone.",
+        citation="Pedregosa et al. (2011). Scikit-learn: Machine learning in Python.",
+        params=scikit_learn.SklearnParams,
+        needs=Needs(training_attributes="none"),
+        cost=5,
     )
     yield MethodSpec(
         "threshold",

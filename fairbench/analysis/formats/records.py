@@ -6,10 +6,27 @@ from dataclasses import fields
 from typing import Any, TextIO
 
 from fairbench.analysis.comparison import Comparison
-from fairbench.analysis.records import Cell, Position, Test
+from fairbench.analysis.records import (
+    AtBudget,
+    Beside,
+    Cell,
+    Dominated,
+    GroupCell,
+    Leader,
+    Position,
+    Test,
+)
 from fairbench.analysis.verdict import verdict
 
-KINDS = ("cells", "tests", "leaders", "frontier", "dominated", "groups", "published")
+KINDS: dict[str, type[Position]] = {
+    "cells": Cell,
+    "tests": Test,
+    "leaders": Leader,
+    "frontier": AtBudget,
+    "dominated": Dominated,
+    "groups": GroupCell,
+    "published": Beside,
+}
 _CELL = [field.name for field in fields(Cell)]
 _TEST = [field.name for field in fields(Test)][len(fields(Position)) :]
 

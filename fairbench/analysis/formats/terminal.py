@@ -11,7 +11,7 @@ from rich.text import Text
 from fairbench.analysis.grids import Block, Grid
 from fairbench.text import one_line
 
-MAX_NAME_WIDTH = 28
+MAX_NAME_WIDTH = 36
 
 
 def print_blocks(console: Console, blocks: Iterable[Block]) -> None:

@@ -1,8 +1,11 @@
-"""`dnn` + `al` as one would write it in plain PyTorch, for one run at a time."""
+"""Plain PyTorch, one run at a time: stock autograd, dropout and Adam."""
 
 import torch
 from torch import nn
 from torch.nn import functional
+
+from fairbench.nn import Batch
+from fairbench.training.noise import noise_from
 
 
 class ReverseGradient(torch.autograd.Function):
@@ -46,6 +49,31 @@ class PlainAl(nn.Module):
 
     def predict_proba(self, x):
         return torch.sigmoid(self.head(self.tower(x)).squeeze(1))
+
+
+class PlainObjective(nn.Module):
+    """One of fairbench's modules as an ordinary one, with torch's own noise."""
+
+    def __init__(self, objective, params, n_groups):
+        super().__init__()
+        self.objective, self.params, self.groups = objective, params, torch.arange(n_groups)
+        self.weights = {name: getattr(params, name) for name in params.per_run_names()}
+
+    def forward(self, x, y, attribute):
+        one_hot = (attribute[:, None] == self.groups).float()
+        batch = Batch(x, y, one_hot, one_hot.sum(1), one_hot[:, 1:], attribute, self.weights)
+        with noise_from(stock_noise):
+            return sum(self.objective(batch).values())
+
+    def predict_proba(self, x):
+        return self.objective.predict_proba(x)
+
+
+def stock_noise(request):
+    if request.drop_below is None:
+        return torch.randn(request.shape)
+    keep = 1 - request.drop_below / 256
+    return torch.empty(request.shape).bernoulli_(keep).div_(keep)
 
 
 def train_plain(model, data, batches):

@@ -1,19 +1,20 @@
 """The progress of training, on stderr."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from fairbench.cli.output import tell
 from fairbench.execution.driver import OnProgress
 
 
 @contextmanager
-def show_progress(total_work: float, total_runs: int, ticking: bool) -> Iterator[OnProgress]:
+def show_progress(
+    total_work: float, total_runs: int, ticking: bool, tell: Callable[[str], None]
+) -> Iterator[OnProgress]:
     """A bar on a terminal; in a log, a line whenever runs are stored.
 
     Without `ticking` the bar is drawn only when work advances, which leaves pdb's prompt alone.

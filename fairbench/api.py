@@ -1,0 +1,60 @@
+"""Running and comparing suites from Python."""
+
+import warnings
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from fairbench.analysis import comparison
+from fairbench.analysis.formats.records import KINDS, as_dict
+from fairbench.analysis.study import Study
+from fairbench.errors import InputError, unknown
+from fairbench.execution.devices import Hardware
+from fairbench.execution.job import Job
+from fairbench.results.store import Store
+from fairbench.text import tell
+
+TableName = Literal["cells", "tests", "leaders", "frontier", "dominated", "groups", "published"]
+
+
+def run(
+    suite: str | PathLike[str] | Mapping[str, Any],
+    out: str | PathLike[str] | None = None,
+    *,
+    seeds: int | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    device: str = "cpu",
+) -> Path:
+    """Train what the results folder lacks, and return the folder.
+
+    `suite` is a file, the name of a shipped suite, or a suite's content. Bad input raises
+    `InputError` before any training. Failed runs are stored as such, with a warning.
+    """
+    given = suite if isinstance(suite, Mapping) else str(suite)
+    job = Job(
+        given, None if out is None else Path(out), seeds, Hardware(device, workers, address), tell
+    )
+    for problem in job.complete():
+        warnings.warn(problem, stacklevel=2)
+    return job.store.folder
+
+
+def compare(
+    *folders: str | PathLike[str],
+    table: TableName = "cells",
+    baseline: str | None = None,
+    budget: float | str | None = None,
+) -> pd.DataFrame:
+    """One of the tables of `fairbench compare --format json`, by default of the newest results."""
+    if table not in KINDS:
+        raise InputError(unknown("table", table, KINDS))
+    stores = Store.at([Path(each) for each in folders])
+    found = comparison.compare(Study(stores, None if budget is None else str(budget)), baseline)
+    for path in (path for store in stores for path in store.damaged):
+        warnings.warn(f"Skipped the damaged file {path}.", stacklevel=2)
+    columns = list(KINDS[table].__dataclass_fields__)
+    return pd.DataFrame(list(map(as_dict, getattr(found, table))), columns=columns)

@@ -1,0 +1,96 @@
+"""Scoring predictions that were made elsewhere."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairbench.data.dataset import number_groups
+from fairbench.data.measuring import Measured, is_collapsed, measure
+from fairbench.data.resampling import SMALL_GROUP, resample
+from fairbench.data.streams import stream
+from fairbench.errors import InputError
+from fairbench.plugin import MetricSpec, Predictions
+from fairbench.registry import Registry
+from fairbench.tables import Column, groups_of, is_positive, read_sheet
+
+
+@dataclass(frozen=True)
+class Audit:
+    rows: int
+    sizes: dict[str, int]
+    metrics: dict[str, Measured]
+    notes: list[str]
+
+
+def audit(
+    path: Path,
+    target: str,
+    prediction: str,
+    sensitive: Sequence[str],
+    positive: Sequence[str],
+    negative: Sequence[str],
+    cuts: Mapping[str, Sequence[float]],
+    threshold: float,
+    **reading: Any,
+) -> Audit:
+    sheet = read_sheet(path, [target, prediction, *sensitive, *cuts], **reading)
+    y = is_positive(sheet[target], positive, negative)
+    score, is_probability = _scores(sheet[prediction], sheet[target], y, positive)
+    attribute, groups = number_groups(groups_of([sheet[name] for name in sensitive], cuts))
+    weights = resample(attribute, stream(0, "bootstrap audit"))
+    rows = Predictions(y.astype(np.int64), score, attribute, groups, weights, threshold=threshold)
+    registry = Registry.installed()
+    specs = [registry.get(MetricSpec, each.spec.name) for each in registry.of_kind("metric")]
+    usable = [s for s in specs if s.needs.allows("classification") and not s.needs_representation]
+    metrics = {spec.name: measure(spec, rows) for spec in usable}
+    sizes = dict(zip(groups, rows.sizes.tolist(), strict=False))
+    notes = [
+        f"{name} is undefined: {each.note}." if each.value is None else f"{each.note}."
+        for name, each in metrics.items()
+        if each.note
+    ]
+    if small := [f"{name} ({n})" for name, n in sizes.items() if n < SMALL_GROUP]:
+        notes.append(f"Too few rows to trust gaps in: {', '.join(small)}.")
+    if is_collapsed(rows, float(y.mean())):
+        notes.append("Collapsed: nearly every row gets one class, which looks fair and is useless.")
+    notes.append(
+        f"'{prediction}' is read as the probability of the positive value, cut at {threshold:g}."
+        if is_probability
+        else f"'{prediction}' holds labels, so auc is the balanced accuracy."
+    )
+    return Audit(len(y), sizes, metrics, list(dict.fromkeys(notes)))
+
+
+def _scores(
+    column: Column,
+    target: Column,
+    y: NDArray[np.bool_],
+    positive: Sequence[str],
+) -> tuple[NDArray[np.float32], bool]:
+    """The predictions, and whether they are probabilities rather than labels."""
+    if column.is_missing.any():
+        raise InputError(
+            f"{column.place(int(column.is_missing.argmax()))}: '{column.name}' is empty."
+        )
+    labels = dict(zip(map(str.casefold, target.words), y.tolist(), strict=True))
+    names = [name.casefold() for name in column.words.categories]
+    if set(names) <= labels.keys():
+        return np.array([labels[name] for name in names], np.float32)[column.words.codes], False
+    if column.kind == "number" and set(names) - {"0", "1"}:
+        if (outside := (column.numbers < 0) | (column.numbers > 1)).any():
+            raise InputError(
+                f"{column.place(int(outside.argmax()))}: '{column.name}' holds neither the "
+                "target's values nor probabilities from 0 to 1."
+            )
+        return column.numbers.astype(np.float32), True
+    is_yes_or_no = set(names) <= {"0", "1", "true", "false", "yes", "no"}
+    if not is_yes_or_no:
+        odd = next(name for name in column.words.categories if name.casefold() not in labels)
+        place = column.place(int((column.words == odd).argmax()))
+        raise InputError(f"{place}: '{odd}' in '{column.name}' is no value of '{target.name}'.")
+    shares_words = labels.keys() <= {"0", "1", "true", "false", "yes", "no"}
+    return is_positive(column, positive if shares_words else ()).astype(np.float32), False

@@ -1,0 +1,173 @@
+"""The plugin contract, as checks that a plugin's own tests can run."""
+
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from fairbench.data.measuring import METRIC_ERROR, measure
+from fairbench.data.resampling import resample
+from fairbench.errors import InputError, describe, unknown
+from fairbench.execution import fitting
+from fairbench.local import LocalFile
+from fairbench.planning.datasets import load_dataset
+from fairbench.planning.methods import Setting, resolve
+from fairbench.plugin import (
+    UNKNOWN,
+    BackboneSpec,
+    DatasetSpec,
+    MethodSpec,
+    MetricSpec,
+    Predictions,
+    TrainingData,
+)
+from fairbench.plugin.specs import Spec
+from fairbench.registry import Registry
+from fairbench.suite.source import by_keys, validate
+
+Checks = Iterator[tuple[str, Callable[[], object]]]
+
+
+class Finding(NamedTuple):
+    plugin: str
+    check: str
+    failure: str | None
+
+
+def check_plugin(name: str, params: Mapping[str, Any] | None = None) -> None:
+    """Raise `AssertionError` if a plugin breaks the contract."""
+    failures = [f"{each.check}: {each.failure}" for each in findings(name, params) if each.failure]
+    if failures:
+        raise AssertionError(f"{name} breaks the contract. " + "; ".join(failures))
+
+
+def findings(name: str, params: Mapping[str, Any] | None = None) -> Iterator[Finding]:
+    """Check the plugins of this name or package, or all those in this .py file."""
+    registry = Registry.installed()
+    if name.endswith(".py"):
+        registry.add_file(LocalFile.read(Path(name)), name)
+    for broken in registry.broken:
+        if name in (broken.package, broken.package.removeprefix("fairbench-")):
+            yield Finding(name, "loads", broken.cause)
+            return
+    specs = [e.spec for e in registry.entries.values() if name in (e.spec.name, e.package)]
+    if not specs and name.endswith(".py"):
+        raise InputError(f"{name} registers no plugin. It needs a function marked @hookimpl.")
+    if not specs:
+        message = unknown("plugin", name, (each.spec.name for each in registry.entries.values()))
+        raise InputError(message + registry.broken_packages())
+    for spec in specs:
+        with by_keys():
+            checks = list(_checks(spec, dict(params or {}), registry))
+        for title, check in checks:
+            try:
+                with threadpool_limits(1):
+                    check()
+                failure = None
+            except AssertionError as error:
+                failure = str(error) or describe(error)
+            except (Exception, SystemExit) as error:
+                failure = describe(error)
+            yield Finding(spec.name, title, failure)
+
+
+def _checks(spec: Spec, params: dict[str, Any], registry: Registry) -> Checks:
+    if not spec.needs.allows("classification") and not isinstance(spec, DatasetSpec):
+        yield "imports", spec.load
+    elif isinstance(spec, MethodSpec):
+        yield from _method_checks(resolve(spec.name, params, registry))
+    elif isinstance(spec, BackboneSpec):
+        methods = (each.spec for each in registry.of_kind("method"))
+        plain = next(each for each in methods if isinstance(each, MethodSpec) and each.baseline)
+        yield from _method_checks(resolve(plain.name, params | {"backbone": spec.name}, registry))
+    elif isinstance(spec, MetricSpec):
+        for groups in (2, 3)[: 1 + (spec.needs.max_groups != 2)]:
+            yield f"{groups} groups and hidden attributes", partial(_check_metric, spec, groups)
+    elif isinstance(spec, DatasetSpec):
+        load = partial(load_dataset, spec, validate(spec.params, params), Path(), print)
+        yield (
+            "loads the same rows twice",
+            lambda: _require(load().digest == load().digest, "the rows differ"),
+        )
+
+
+def _method_checks(given: Setting) -> Checks:
+    setting = given.base or given
+    needs = setting.method.needs
+    known = 1 if needs.training_attributes == "all" else 0.3
+
+    def scores(*runs: TrainingData) -> Any:
+        """The first run's predictions on fresh rows."""
+        model, fresh = (
+            next(fitting.fit([(setting, each) for each in runs])),
+            _rows(9, runs[0].n_groups, 1),
+        )
+        inputs: list[Any] = [fresh.x[:97], fresh.attribute[:97]][: 1 + needs.test_attributes]
+        before = deepcopy(inputs)
+        found = given.rescore(fitting.predict(model, setting, inputs))
+        fitting.represent(model, inputs)
+        _require(all(map(np.array_equal, inputs, before)), "predicting changed its input")
+        return found
+
+    def unchanged() -> None:
+        data = _rows(0, 2, known)
+        scores(data)
+        for name in ("x", "y", "attribute", "traits"):
+            same = np.array_equal(getattr(data, name), getattr(_rows(0, 2, known), name))
+            _require(same, f"fit changed train.{name}; work on a copy")
+
+    def same(cause: str, *packs: list[TrainingData]) -> None:
+        one, other = (scores(*pack) for pack in packs)
+        _require(np.array_equal(one, other), f"{cause} by up to {np.abs(one - other).max():.2g}")
+
+    data = partial(_rows, 0, 2, known)
+    yield "shapes", lambda: scores(_rows(0, 2, 1))
+    yield "same seed, same result", lambda: same("two fits differ", [data()], [data()])
+    yield "inputs left unchanged", unchanged
+    if needs.training_attributes != "all":
+        yield "hidden attributes", lambda: scores(_rows(0, 2, 0.1))
+    if (needs.max_groups or 3) >= 3:
+        yield "several groups", lambda: scores(_rows(0, 3, known))
+    if setting.is_objective:
+        pack = [data(), _rows(1, 2, known), _rows(2, 2, 1)]
+        yield "packed as alone", lambda: same("pack-mates change a run", [data()], pack)
+
+
+def _check_metric(spec: MetricSpec, groups: int) -> None:
+    data = _rows(0, groups, 0.5)
+    score = np.random.default_rng(0).random(len(data.y), np.float32)
+    weights = resample(data.attribute, np.random.default_rng(0))
+    rows = Predictions(data.y, score, data.attribute, tuple("abc"[:groups]), weights)
+    arrays: list[Any] = [rows.y, rows.score, rows.attribute]
+    before = deepcopy(arrays)
+    one, other = measure(spec, rows), measure(spec, replace(rows))
+    _require(not one.note.startswith(METRIC_ERROR), one.note)
+    _require(
+        all(map(np.array_equal, before, arrays)),
+        "it changed its input",
+    )
+    _require(one.value == other.value, "two calls differ")
+    low, high = spec.bounds
+    _require(one.value is None or low <= one.value <= high, f"{one.value} is outside its bounds")
+
+
+def _rows(seed: int, groups: int, known: float) -> TrainingData:
+    """Made-up rows that a method may write to, so that a check can see whether it does."""
+    random = np.random.default_rng(seed)
+    group = random.integers(groups, size=1024)
+    x = random.normal(size=(1024, 6)).astype(np.float32)
+    x[:, 1] += group
+    y = (x[:, 0] + 0.5 * x[:, 1] + 0.5 * random.normal(size=1024) > 0.3).astype(np.int64)
+    attribute = np.where(random.random(1024) < known, group, UNKNOWN)
+    traits = (attribute[:, None] == np.arange(1, groups)).astype(np.float32)
+    return TrainingData(x, y, attribute, groups, seed, traits)
+
+
+def _require(condition: bool, failure: str) -> None:
+    if not condition:
+        raise AssertionError(failure)

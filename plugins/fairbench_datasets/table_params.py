@@ -1,0 +1,70 @@
+"""How a suite describes the user's own table."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from fairbench.plugin import Params
+
+
+def _as_texts(value: Any) -> Any:
+    values = value if isinstance(value, list) else [] if value is None else [value]
+    return [
+        f"{each:.15g}" if isinstance(each, float) else str(each) if isinstance(each, int) else each
+        for each in values
+    ]
+
+
+Texts = Annotated[list[str], BeforeValidator(_as_texts)]
+"""One value or a list. Numbers and true are what a file would spell them as."""
+Name = Annotated[str, Field(coerce_numbers_to_str=True)]
+Edges = Annotated[
+    list[float], Field(min_length=1), BeforeValidator(lambda v: v if isinstance(v, list) else [v])
+]
+
+
+class TableParams(Params):
+    path: Path = Field(description="A CSV, TSV, Parquet or xlsx file, relative to the suite.")
+    target: Name = Field(description="The column to predict.")
+    positive: Texts = Field([], description="Its positive values. Not needed for 0/1 or yes/no.")
+    negative: Texts = Field([], description="Its other values, if there are several.")
+    sensitive: Texts = Field(min_length=1, description="The columns that make the groups.")
+    cuts: dict[Name, Edges] = Field(
+        {}, description="Edges that cut a sensitive number into groups."
+    )
+    protected: Texts = Field([], description="The group that label_bias harms: a value a column.")
+    favourable: Literal["positive", "negative"] = Field(
+        "positive", description="The label that label_bias takes from the protected group."
+    )
+    clean_target: Name | None = Field(None, description="True labels, to score on.")
+    skip_unlabelled: bool = Field(False, description="Leave out rows whose target is empty.")
+    id: Name | None = Field(None, description="A column that keys saved predictions.")
+    drop: Texts = Field([], description="Columns that are no features.")
+    categories: Texts = Field([], description="Columns to read as categories, whatever they hold.")
+    numbers: Texts = Field(
+        [], description="Columns to read as numbers, even if they look like ids."
+    )
+    sensitive_as_feature: bool = Field(False, description="Also give models the sensitive columns.")
+    test_share: float = Field(0.2, gt=0, lt=1, description="The share of test rows.")
+    split_column: Name | None = Field(None, description="A column that marks the test rows.")
+    test_value: Texts = Field(["test"], description="The marks of test rows in split_column.")
+    time_column: Name | None = Field(None, description="Test on the latest rows by this column.")
+    missing: Texts | None = Field(
+        None, description="What stands for an empty cell, in place of NA, ? etc."
+    )
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, if unclear.")
+    date_format: str | None = Field(None, description="Such as %d/%m/%Y, if unclear.")
+    encoding: str | None = Field(None, description="If it is not UTF-8, UTF-16 or Windows-1252.")
+    sheet: Name | None = Field(None, description="The workbook's sheet, if several fit.")
+
+    @model_validator(mode="after")
+    def _roles_are_distinct(self) -> Self:
+        if self.split_column and self.time_column:
+            raise ValueError("give split_column or time_column, not both.")
+        sensitive = {name.casefold() for name in self.sensitive}
+        if stray := [name for name in self.cuts if name.casefold() not in sensitive]:
+            raise ValueError(f"cuts names '{stray[0]}', which is not under sensitive.")
+        if self.target.casefold() in sensitive:
+            raise ValueError(f"'{self.target}' cannot be both the target and sensitive.")
+        return self

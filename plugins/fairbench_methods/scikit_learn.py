@@ -1,0 +1,77 @@
+"""Any scikit-learn classifier, named from a suite. Only using it imports scikit-learn."""
+
+from difflib import get_close_matches
+from pkgutil import resolve_name
+from typing import Any, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from fairbench.plugin import Params, TrainingData
+
+
+class SklearnParams(Params):
+    model_config = ConfigDict(extra="allow")
+
+    estimator: str = Field(
+        description="A class such as RandomForestClassifier, or the full path of a compatible "
+        "one. All other keys are its own parameters."
+    )
+
+    def build(self) -> Any:
+        model, given = _find_class(self.estimator)(), self.model_extra or {}
+        for name in given.keys() - model.get_params().keys():
+            nearest = get_close_matches(name, model.get_params(), n=1, cutoff=0)
+            raise ValueError(f"{self.estimator} has no '{name}'. Did you mean '{nearest[0]}'?")
+        return model.set_params(**given)
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        try:
+            model = self.build()
+        except TypeError as error:
+            raise ValueError(f"{self.estimator} cannot be built from YAML: {error}") from None
+        if hasattr(model, "_parameter_constraints"):
+            model._validate_params()
+        return self
+
+
+def _find_class(name: str) -> Any:
+    from sklearn.base import ClassifierMixin
+    from sklearn.utils import all_estimators
+
+    if "." in name:
+        try:
+            found = resolve_name(name)
+        except (ImportError, AttributeError) as error:
+            raise ValueError(f"{name} cannot be imported: {error}.") from None
+        if not (isinstance(found, type) and issubclass(found, ClassifierMixin)):
+            raise ValueError(f"{name} is not a scikit-learn classifier.")
+        return found
+    if not _CLASSIFIERS:
+        _CLASSIFIERS.update(all_estimators("classifier"))
+    if name not in _CLASSIFIERS:
+        [nearest] = get_close_matches(name, _CLASSIFIERS, n=1, cutoff=0)
+        raise ValueError(f"scikit-learn has no classifier '{name}'. Did you mean '{nearest}'?")
+    return _CLASSIFIERS[name]
+
+
+_CLASSIFIERS: dict[str, Any] = {}
+
+
+class Sklearn:
+    def __init__(self, params: SklearnParams) -> None:
+        self.model = params.build()
+
+    def fit(self, train: TrainingData) -> None:
+        if self.model.get_params().get("random_state", 0) is None:
+            self.model.set_params(random_state=train.seed)
+        self.model.fit(train.x, train.y)
+
+    def predict_proba(self, x: Any) -> Any:
+        from scipy.special import expit
+
+        if hasattr(self.model, "predict_proba"):
+            return self.model.predict_proba(x)
+        if hasattr(self.model, "decision_function"):
+            return expit(self.model.decision_function(x))
+        return self.model.predict(x)
