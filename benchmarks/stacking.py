@@ -64,9 +64,7 @@ class Case:
     def race(self, title, rival):
         """Print both sides' time and validation accuracy."""
         params, seconds = self.setting.params, []
-        print(
-            f"{self.method}: {len(self.data)} runs, batch {params.batch_size}, {params.epochs} epochs"
-        )
+        print(f"{self.method}: {len(self.data)} runs, batch {params.batch_size}")
         warm_up()
         for name, side in ((title, rival), ("fairbench", self.packed)):
             start = time.perf_counter()

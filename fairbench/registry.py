@@ -1,5 +1,6 @@
 """Finding plugins. One that fails to load is recorded as broken and stops nothing else."""
 
+import re
 from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from traceback import extract_tb
@@ -93,6 +94,10 @@ class Registry:
     def get(self, spec_type: type[SomeSpec], name: str) -> SomeSpec:
         kind = KINDS[spec_type]
         entry = self.entries.get((kind, name))
+        if entry is None and (numbered := re.fullmatch(r"(.+_at_)[1-9][0-9]{0,5}", name)):
+            for other in self.of_kind(kind):
+                if kind == "metric" and other.spec.name.rstrip("0123456789") == numbered[1]:
+                    entry = other._replace(spec=replace(other.spec, name=name))
         if entry is None or not isinstance(entry.spec, spec_type):
             message = unknown(kind, name, (each.spec.name for each in self.of_kind(kind)))
             raise InputError(message + self.broken_packages())

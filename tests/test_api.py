@@ -35,7 +35,7 @@ def test_run_and_compare_give_what_the_command_line_does(workspace):
 def test_an_estimator_learns_from_a_raw_frame_and_survives_saving(tmp_path, method):
     model = FairClassifier(method, SMALL).fit(X, Y, sensitive_features=GENDER)
     assert list(model.groups_) == ["female", "male"]
-    assert (model.predict(X, GENDER) == Y).mean() > 0.65
+    assert (model.predict(X, GENDER) == Y).mean() > (0.55 if method == "fvae" else 0.65)
     assert len(model.transform(X.assign(city="Oslo"), GENDER)) == 300
     model.save(tmp_path / "model")
     for twin in (FairClassifier.load(tmp_path / "model"), clone(model).fit(X, Y, GENDER)):

@@ -23,6 +23,10 @@ seeds, shares = st.integers(0, 2**32 - 1), st.floats(0, 1)
 TOY, TABLE = toy_dataset(), toy_table(ToyParams())
 
 
+def encode(features, train):
+    return Encoder(features.iloc[train])(features)
+
+
 @pytest.fixture(scope="module")
 def census():
     return check_table(adult.load(AdultParams()))
@@ -35,10 +39,6 @@ def census():
         ("adult.test", "a2a9044bc167a35b2361efbabec64e89d69ce82d9790d2980119aac5fd7e9c05"),
     ],
 )
-def encode(features, train):
-    return Encoder(features.iloc[train])(features)
-
-
 def test_the_shipped_files_are_uci_s_own(name, sha256):
     packed = (files("fairbench_datasets") / "data" / f"{name}.xz").read_bytes()
     assert hashlib.sha256(lzma.decompress(packed)).hexdigest() == sha256

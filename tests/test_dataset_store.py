@@ -132,6 +132,8 @@ def students():
     rows |= {
         name: random.choice(list(words), 856) for name, words in school_performance.WORDS.items()
     }
+    labels = (school_performance.TRUTH, school_performance.GUESS)
+    rows |= {name: random.random(856) < 0.8 for name in labels}
     return pd.DataFrame(rows).assign(name="Zoë")
 
 
@@ -159,9 +161,9 @@ def test_an_unpinned_file_as_spreadsheets_save_it_is_the_same_data(
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda rows: rows.drop(columns="sex"), "lacks the columns sex"),
+        (lambda rows: rows.drop(columns="sex"), "unknown column 'sex'"),
         (lambda rows: rows[:800], "800 rows"),
-        (lambda rows: rows.assign(Pass="WAHR"), "row 1 has Pass = 'WAHR'"),
+        (lambda rows: rows.assign(Pass="WAHR"), "It holds 'WAHR'"),
     ],
 )
 def test_an_unpinned_file_is_checked_by_reading_it(workspace, store, students, change, cause):

@@ -121,7 +121,7 @@ def _leader(
     sound = [
         (cell.mean or 0, each) for cell, each in zip(cells, family, strict=True) if _can_lead(cell)
     ]
-    if not sign or len(cells) < 2 or not sound:
+    if not sign or len(cells) < 2 or not sound or all(cell.control for cell in cells):
         return None
     mean, best = max(sound, key=lambda pair: sign * pair[0])
     # The best was picked after the fact, so every pair counts as a test.

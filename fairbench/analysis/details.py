@@ -68,15 +68,21 @@ def interval_grids(comparison: Comparison) -> Iterator[Grid]:
             Column("", cell.metric): Entry(f"{number(cell.mean)} {bracket(cell.low, cell.high)}")
         }
 
-    title = f"95% bootstrap intervals over {comparison.manifest.split} rows"
+    manifest = comparison.manifest
+    title = f"95% bootstrap intervals over {manifest.split} {manifest.datasets[0].unit}"
     return _pivots(comparison.cells, entries, title, comparison.manifest)
 
 
 def group_grids(comparison: Comparison) -> Iterator[Grid]:
     def entries(cell: GroupCell) -> dict[Column, Entry]:
         text = f"{number(cell.mean, '.3f')} {bracket(cell.low, cell.high, '.3f')}"
-        return {Column(cell.metric, f"{cell.group} ({cell.rows:,.0f} rows)"): Entry(text)}
+        return {
+            Column(cell.metric, f"{cell.group} ({cell.rows:,.0f} {units[cell.dataset]})"): Entry(
+                text
+            )
+        }
 
+    units = {each.label: each.unit for each in comparison.manifest.datasets}
     title = "by group, with 95% bootstrap intervals"
     return _pivots(comparison.groups, entries, title, comparison.manifest)
 

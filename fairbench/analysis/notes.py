@@ -70,8 +70,10 @@ def _on_data(comparison: Comparison) -> Iterator[str]:
     for dataset in manifest.datasets:
         if unsaid := [each for each in dataset.settings if each not in dataset.label]:
             yield f"{dataset.label} has {', '.join(unsaid)}."
+        yield from (f"{dataset.label}: {each}." for each in dataset.left_out)
         if small := [f"{k} ({n})" for k, n in dataset.group_sizes.items() if 0 < n < SMALL_GROUP]:
-            yield f"{dataset.label} has too few scored rows to trust gaps in: {', '.join(small)}."
+            few = f"too few scored {dataset.unit} to trust gaps in"
+            yield f"{dataset.label} has {few}: {', '.join(small)}."
     if manifest.split == "validation" and manifest.select.view == "clean":
         yield "Clean validation rows are an oracle: no real user has them."
 

@@ -9,6 +9,7 @@ from rich.table import Table
 from fairbench.analysis.document import MEANS_ONLY
 from fairbench.cli.compare import open_comparison, print_comparison
 from fairbench.cli.output import results_console
+from fairbench.data.log import Log
 from fairbench.execution.devices import Hardware
 from fairbench.execution.job import Job
 from fairbench.execution.ledger import Ledger
@@ -62,6 +63,9 @@ def _print_data(source: Source) -> None:
     data, console = source.data, results_console()
     sizes = f"{data.n_train:,} training, {data.n_validation:,} validation and {data.n_test:,} test"
     console.print(one_line(f"{source.label}: {sizes} rows"))
+    heading, unit = (
+        (("log", ""), "users") if isinstance(data, Log) else (("column", "read as"), "rows")
+    )
     counts = Counter(data.attribute.tolist())
     groups = {
         name + " (protected)" * (index == data.protected): f"{counts[index]:,}"
@@ -69,7 +73,7 @@ def _print_data(source: Source) -> None:
     }
     if counts[-1]:
         groups["(unknown)"] = f"{counts[-1]:,}"
-    for titles, lines in ((("column", "read as"), data.notes), (("group", "rows"), groups)):
+    for titles, lines in ((heading, data.notes), (("group", unit), groups)):
         table = Table(*titles, box=None, pad_edge=False)
         table.columns[0].overflow = "fold"
         for line in lines.items():

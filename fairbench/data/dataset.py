@@ -16,7 +16,7 @@ from fairbench.plugin import Table
 MAX_GROUPS = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     features: pd.DataFrame
     label: NDArray[np.int64]

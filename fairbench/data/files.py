@@ -25,12 +25,14 @@ class StoredFile:
     def __init__(self, spec: DatasetSpec, file: DataFile) -> None:
         self.spec, self.file = spec, file
         self.path = root() / spec.name / file.name
+        self._checksums = {file.name: file.sha256, **file.beside}
 
     @property
     def state(self) -> str:
-        if not self.path.is_file():
+        paths = [self.path.with_name(name) for name in self._checksums]
+        if not all(path.is_file() for path in paths):
             return "missing"
-        return "stored" if self._has_checksum(self.path) else "damaged"
+        return "stored" if all(map(self._has_checksum, paths)) else "damaged"
 
     def fetch(self, announce: Callable[[str], None]) -> Path:
         """The file's path, after downloading it if the store lacks a sound copy."""
@@ -61,35 +63,43 @@ class StoredFile:
     def add(self, source: Path) -> None:
         """Store a copy of the file, or of the one inside a zip archive, if it is the right one."""
         with TemporaryDirectory() as scratch:
-            candidate = Path(scratch, self.file.name)
-            self._unpack(source, candidate)
-            if not self._has_checksum(candidate):
-                raise WrongFile(f"is not the published {self.file.name}: its checksum differs")
+            candidates = [Path(scratch, name) for name in self._checksums]
+            for candidate in candidates:
+                self._unpack(source, candidate)
+                if not self._has_checksum(candidate):
+                    raise WrongFile(f"is not the published {candidate.name}: its checksum differs")
             if not self.file.sha256:
                 try:
-                    self.spec.load()(self.spec.params(), candidate)
+                    self.spec.load()(self.spec.params(), candidates[0])
                 except Exception as error:
-                    raise WrongFile(f"is not {self.file.name}: {str(error).rstrip('.')}") from None
-            self._install(candidate)
+                    cause = str(error).replace(str(candidates[0]), str(source)).rstrip(".")
+                    raise WrongFile(f"is not {self.file.name}: {cause}") from None
+            for candidate in candidates:
+                self._install(candidate)
 
     def _unpack(self, source: Path, target: Path) -> None:
         if not zipfile.is_zipfile(source) or self.file.name.endswith(".zip"):
-            shutil.copyfile(source, target)
+            origin = source if target.name == self.file.name else source.with_name(target.name)
+            if not origin.is_file():
+                raise WrongFile(f"has no {target.name} beside it")
+            shutil.copyfile(origin, target)
             return
         try:
             with zipfile.ZipFile(source) as archive:
-                content = next(_members_named(archive, self.file.name), None)
+                content = next(_members_named(archive, target.name), None)
         except Exception as error:
             raise WrongFile(f"is a damaged archive ({describe(error)})") from None
         if content is None:
-            raise WrongFile(f"is an archive without {self.file.name}")
+            raise WrongFile(f"is an archive without {target.name}")
         target.write_bytes(content)
 
     def _install(self, candidate: Path) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with TemporaryDirectory(dir=self.path.parent, prefix=".") as beside:
-                shutil.copyfile(candidate, Path(beside, candidate.name)).replace(self.path)
+                shutil.copyfile(candidate, Path(beside, candidate.name)).replace(
+                    self.path.with_name(candidate.name)
+                )
         except OSError as error:
             raise InputError(
                 f"cannot write to {self.path.parent}: {error.strerror}. "
@@ -98,7 +108,10 @@ class StoredFile:
 
     def _has_checksum(self, path: Path) -> bool:
         with path.open("rb") as file:
-            return self.file.sha256 in (None, hashlib.file_digest(file, "sha256").hexdigest())
+            return self._checksums[path.name] in (
+                None,
+                hashlib.file_digest(file, "sha256").hexdigest(),
+            )
 
     def _by_hand(self, cause: str) -> InputError:
         return InputError(

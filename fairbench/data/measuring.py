@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fairbench.data.resampling import interval
 from fairbench.errors import describe
-from fairbench.plugin import MetricSpec, Predictions, Score, Undefined
+from fairbench.plugin import MetricSpec, Predictions, Score, Scored, Undefined
 
 METRIC_ERROR = "the metric raised "
 
@@ -43,7 +43,7 @@ def is_collapsed(predictions: Predictions, positive_share: float) -> bool:
     return rate < positive_share / 10 if rate < 0.5 else 1 - rate < (1 - positive_share) / 10
 
 
-def measure(metric: MetricSpec, predictions: Predictions) -> Measured:
+def measure(metric: MetricSpec, predictions: Scored) -> Measured:
     try:
         with np.errstate(divide="ignore", invalid="ignore"):
             return _measure(metric, predictions)
@@ -53,7 +53,7 @@ def measure(metric: MetricSpec, predictions: Predictions) -> Measured:
         return Measured(None, f"{METRIC_ERROR}{describe(error)} (from {metric.package})")
 
 
-def _measure(metric: MetricSpec, rows: Predictions) -> Measured:
+def _measure(metric: MetricSpec, rows: Scored) -> Measured:
     function = metric.load()
     score = _as_score(function(rows))
     if metric.bootstrap == "weights":
@@ -67,7 +67,7 @@ def _measure(metric: MetricSpec, rows: Predictions) -> Measured:
     return Measured(value, score.note, draws if len(draws) else None, tuple(_groups(score, rows)))
 
 
-def _on_draw(function: Any, rows: Predictions, weights: NDArray[np.float32]) -> float:
+def _on_draw(function: Any, rows: Scored, weights: NDArray[np.float32]) -> float:
     drawn = np.repeat(np.arange(len(weights)), weights.astype(np.intp))
     again = rows.at(drawn)
     try:
@@ -80,10 +80,10 @@ def _as_score(given: Any) -> Score:
     return given if isinstance(given, Score) else Score(given)
 
 
-def _groups(score: Score, rows: Predictions) -> Iterator[GroupValue]:
+def _groups(score: Score, rows: Scored) -> Iterator[GroupValue]:
     sizes = rows.sizes[:-1]
     for name, values in score.by_group.items():
-        by_draw = np.reshape(values, (len(rows.groups), -1))
+        by_draw = map(np.atleast_1d, values)
         for group, size, own in zip(rows.groups, sizes.tolist(), by_draw, strict=True):
             value = float(own[0]) if isfinite(own[0]) else None
             yield GroupValue(group, size, name, value, *interval(own[1:]))

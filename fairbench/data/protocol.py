@@ -57,9 +57,18 @@ def observe(dataset: Dataset, split: Split, scenario: Scenario, seed: int) -> Tr
         flipped = recorded[stream(seed, f"flip {part}").random(len(recorded)) < scenario.label_bias]
         is_protected = dataset.attribute[flipped] == dataset.protected
         label[flipped] = np.where(is_protected, 1 - dataset.favourable, dataset.favourable)
-        order = stream(seed, f"hide {part}").permutation(recorded)
-        attribute[order[round(scenario.attribute_ratio * len(order)) :]] = UNKNOWN
+        hide(attribute, rows, scenario, stream(seed, f"hide {part}"))
     return Truth(label, attribute)
+
+
+def hide(
+    attribute: NDArray[np.int64],
+    rows: NDArray[np.intp],
+    scenario: Scenario,
+    random: np.random.Generator,
+) -> None:
+    order = random.permutation(rows[attribute[rows] != UNKNOWN])
+    attribute[order[round(scenario.attribute_ratio * len(order)) :]] = UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,11 @@ class EncodedSplit:
             seed=self.seed,
             traits=_read_only(traits.astype(np.float32)),
         )
+
+    def inputs(self, part: str, scenario: Scenario) -> list[NDArray[Any]]:
+        """A part's features, and its attributes as far as they are observed."""
+        seen = observe(self.dataset, self.rows, scenario, self.seed)
+        return [getattr(self, part), seen.attribute[getattr(self.rows, part)]]
 
 
 def _read_only(array: Array) -> Array:

@@ -1,9 +1,12 @@
 """Bootstrap draws over scored rows."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fairbench.data.streams import stream
 
 DRAWS = 200
 SMALL_GROUP = 30
@@ -25,6 +28,16 @@ def resample(strata: NDArray[np.int64], random: np.random.Generator) -> NDArray[
         weights[members, 1:] = counts.T
     weights.flags.writeable = False
     return weights
+
+
+def resamples_for(attribute: NDArray[np.int64], split: str, seed: int) -> NDArray[np.float32]:
+    """The same draws for every method, so that their results can be paired."""
+    return _remembered(attribute.tobytes(), split, seed)
+
+
+@lru_cache(maxsize=3)
+def _remembered(attribute: bytes, split: str, seed: int) -> NDArray[np.float32]:
+    return resample(np.frombuffer(attribute, np.int64), stream(seed, f"bootstrap {split}"))
 
 
 def interval(draws: NDArray[Any]) -> tuple[float, float] | tuple[None, None]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fairbench.data.streams import seed_global_generators
 from fairbench.planning.methods import Setting
-from fairbench.plugin import UNKNOWN, TrainingData
+from fairbench.plugin import UNKNOWN, Catalogue, TrainingData
 
 Progress = Callable[[float], None]
 Inputs = Sequence[NDArray[Any]]
@@ -64,6 +64,17 @@ def predict(model: Any, setting: Setting, inputs: Inputs) -> NDArray[np.float32]
     if not ((scores >= 0) & (scores <= 1)).all():
         raise ValueError("predict_proba gave values that are not probabilities from 0 to 1")
     return scores.reshape(n_rows, -1)[:, -1].copy()
+
+
+def rank(model: Any, setting: Setting, inputs: Inputs, catalogue: Catalogue) -> NDArray[np.float32]:
+    """The scores of all candidates, row after row."""
+    offered = catalogue.parts(inputs[0])[2] > 0
+    scores = _in_order(model.predict_proba(*inputs, **setting.readouts), "predict_proba")
+    if scores.shape != offered.shape:
+        raise ValueError(f"predict_proba gave the shape {scores.shape}, not {offered.shape}")
+    if not np.isfinite(scores[offered]).all():
+        raise ValueError("predict_proba gave scores that are not finite")
+    return np.asarray(scores[offered])
 
 
 def represent(model: Any, inputs: Inputs) -> NDArray[np.float32]:

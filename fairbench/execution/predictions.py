@@ -23,7 +23,7 @@ def _tables(plan: Plan, store: Store) -> Iterator[pa.Table]:
     for _, table in store.read("scores"):
         for outcome in stored_outcomes(table):
             for run in runs.pop(outcome.training_id, []):
-                parts = split_rows(run.source.data, run.seed)
+                parts = split_rows(run.source.table, run.seed)
                 for split in plan.manifest.scored_splits:
                     rows, score = getattr(parts, split), run.setting.rescore(outcome.scores[split])
                     shared: dict[str, object] = {
@@ -33,5 +33,5 @@ def _tables(plan: Plan, store: Store) -> Iterator[pa.Table]:
                     }
                     shared |= {**run.scenario._asdict(), "seed": run.seed, "split": split}
                     columns = {name: pa.repeat(value, len(rows)) for name, value in shared.items()}
-                    columns |= {"row": rows, "id": run.source.data.ids_of(rows), "score": score}
+                    columns |= {"row": rows, "id": run.source.table.ids_of(rows), "score": score}
                     yield pa.table(columns | {"predicted": score > 0.5}, SCHEMAS["predictions"])

@@ -10,6 +10,7 @@ from ray import cloudpickle, tune
 from ray.tune.experiment import Trial
 
 from fairbench.data.dataset import Dataset
+from fairbench.data.log import Log
 from fairbench.errors import InputError
 from fairbench.execution.devices import Hardware
 from fairbench.execution.outcome import Outcome
@@ -73,7 +74,7 @@ class Collector(tune.Callback):
 
 def train_on_ray(
     packs: Sequence[Pack],
-    datasets: Mapping[str, Dataset],
+    datasets: Mapping[str, Dataset | Log],
     files: Sequence[LocalFile],
     hardware: Hardware,
     scratch: Path,

@@ -29,7 +29,7 @@ def lacking(plan: Plan, store: Store) -> set[str]:
 
 
 def write(id: str, parts: Arrays, source: Source, seed: int, store: Store) -> None:
-    data, split, tables = source.data, split_rows(source.data, seed), []
+    data, split, tables = source.table, split_rows(source.table, seed), []
     for name, values in parts.items():
         rows = getattr(split, name)[shuffled(split, name)[: len(values)]]
         starts = np.arange(len(rows) + 1) * values.shape[1]
@@ -47,7 +47,7 @@ def write(id: str, parts: Arrays, source: Source, seed: int, store: Store) -> No
 
 def write_features(source: Source, seed: int, store: Store) -> None:
     """The encoded test rows, under the dataset's id, for views of the raw features."""
-    split = EncodedSplit.draw(source.data, seed)
+    split = EncodedSplit.draw(source.table, seed)
     write(source.id, {"test": split.test[shuffled(split.rows, "test")]}, source, seed, store)
 
 

@@ -2,21 +2,12 @@
 
 import json
 from collections.abc import Container, Iterator
-from functools import lru_cache
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from fairbench.data.measuring import Measured, is_collapsed, measure
-from fairbench.data.protocol import PROBED_ROWS, Split, Truth, observe, shuffled, split_rows
-from fairbench.data.resampling import resample
-from fairbench.data.scenario import Scenario
-from fairbench.data.streams import stream
+from fairbench.data.measuring import Measured, measure
+from fairbench.execution.judging import Judge
 from fairbench.execution.outcome import Outcome
-from fairbench.planning.datasets import Source
 from fairbench.planning.plan import Plan, Run
-from fairbench.plugin import Predictions, Representation
 from fairbench.results.manifest import FORMAT_VERSION
 from fairbench.results.tables import DEVIATION
 
@@ -33,7 +24,7 @@ class Scorer:
 
     def __init__(self, outcome: Outcome, plan: Plan, stored: Container[Key]) -> None:
         self._outcome, self._plan, self._stored = outcome, plan, stored
-        self._representations: dict[object, Representation] = {}
+        self._judge = Judge(outcome)
 
     def rows(self, run: Run) -> Iterator[dict[str, Any]]:
         """The run's rows that are not stored yet."""
@@ -42,7 +33,10 @@ class Scorer:
             metrics = [m for m in self._plan.metrics if (run.id, split, m.name) not in self._stored]
             if not metrics:
                 continue
-            predictions, status = self._predictions(run, split)
+            predictions, status = None, "failed"
+            if self._outcome.error is None:
+                predictions, collapsed = self._judge(run, split, view_of(split, self._plan))
+                status = "collapsed" if collapsed else "ok"
             for metric in metrics:
                 failure = Measured(None, self._outcome.error or "")
                 measured = measure(metric, predictions) if predictions else failure
@@ -63,52 +57,11 @@ class Scorer:
                     "draws": _deviations(measured) if is_paired else None,
                 }
 
-    def _predictions(self, run: Run, split: str) -> tuple[Predictions | None, str]:
-        if self._outcome.error is not None:
-            return None, "failed"
-        data = run.source.data
-        parts, observed = _draw(run.source, run.scenario, run.seed)
-        is_observed = view_of(split, self._plan) == "observed"
-        truth = observed if is_observed else Truth(data.label, data.attribute)
-        y, attribute = (column[getattr(parts, split)] for column in truth)
-        seed = 0 if split == "test" and not data.redraws_test else run.seed
-        representation = None
-        if (values := self._outcome.representations.get(split)) is not None and values.size:
-            sample = shuffled(parts, split)[:PROBED_ROWS]
-            # One object for equal rows, so that a metric can remember its work.
-            representation = self._representations.setdefault(
-                (split, attribute.tobytes()),
-                Representation(values[: len(sample)], attribute[sample], sample),
-            )
-        predictions = Predictions(
-            y,
-            run.setting.rescore(self._outcome.scores[split]),
-            attribute,
-            data.groups,
-            _resamples(attribute.tobytes(), split, seed),
-            representation,
-        )
-        for array in (y, attribute, predictions.score, predictions.predicted):
-            array.flags.writeable = False
-        positive_share = float(observed.label[parts.train].mean())
-        return predictions, "collapsed" if is_collapsed(predictions, positive_share) else "ok"
-
 
 def _deviations(measured: Measured) -> bytes | None:
     if measured.draws is None or measured.value is None:
         return None
     return (measured.draws - measured.value).astype(DEVIATION).tobytes()
-
-
-@lru_cache(maxsize=16)
-def _draw(source: Source, scenario: Scenario, seed: int) -> tuple[Split, Truth]:
-    rows = split_rows(source.data, seed)
-    return rows, observe(source.data, rows, scenario, seed)
-
-
-@lru_cache(maxsize=3)
-def _resamples(attribute: bytes, split: str, seed: int) -> NDArray[np.float32]:
-    return resample(np.frombuffer(attribute, np.int64), stream(seed, f"bootstrap {split}"))
 
 
 def _describe_run(run: Run) -> dict[str, Any]:

@@ -17,7 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from fairbench import __version__
 from fairbench.data.dataset import Dataset
-from fairbench.data.protocol import EncodedSplit, observe, shuffled
+from fairbench.data.log import Log
+from fairbench.data.log_protocol import LogSplit
+from fairbench.data.protocol import EncodedSplit, shuffled
 from fairbench.errors import describe
 from fairbench.execution import fitting
 from fairbench.execution.fitting import Progress
@@ -27,7 +29,7 @@ from fairbench.planning.plan import Training
 
 def train_pack(
     trainings: Sequence[Training],
-    dataset: Dataset,
+    dataset: Dataset | Log,
     device: str,
     on_progress: Progress = lambda runs_done: None,
 ) -> list[Outcome]:
@@ -47,7 +49,7 @@ def train_pack(
 
 
 def _train_apart_on_error(
-    trainings: Sequence[Training], dataset: Dataset, device: str, on_progress: Progress
+    trainings: Sequence[Training], dataset: Dataset | Log, device: str, on_progress: Progress
 ) -> list[Outcome]:
     try:
         return _train(trainings, dataset, device, on_progress)
@@ -64,9 +66,14 @@ def _train_apart_on_error(
 
 
 def _train(
-    trainings: Sequence[Training], dataset: Dataset, device: str, on_progress: Progress
+    trainings: Sequence[Training], dataset: Dataset | Log, device: str, on_progress: Progress
 ) -> list[Outcome]:
-    splits = {seed: EncodedSplit.draw(dataset, seed) for seed in {each.seed for each in trainings}}
+    splits = {
+        seed: LogSplit(dataset, seed)
+        if isinstance(dataset, Log)
+        else EncodedSplit.draw(dataset, seed)
+        for seed in {each.seed for each in trainings}
+    }
     fits = list({each.fit: each for each in trainings}.values())
     runs = [(each.setting, splits[each.seed].training_data(each.scenario)) for each in fits]
 
@@ -84,16 +91,18 @@ def _train(
         ]
 
 
-def _outcome(training: Training, split: EncodedSplit, model: Any) -> Outcome:
+def _outcome(training: Training, split: EncodedSplit | LogSplit, model: Any) -> Outcome:
     losses = model.losses if training.setting.is_objective else {}
     if cause := fitting.divergence(losses):
         return Outcome(training.id, losses=losses, error=cause)
     scores, representations = {}, {}
     for part in ("validation", "test"):
-        inputs = [getattr(split, part)]
-        if training.setting.method.needs.test_attributes:
-            seen = observe(split.dataset, split.rows, training.scenario, training.seed)
-            inputs.append(seen.attribute[getattr(split.rows, part)])
+        inputs = split.inputs(part, training.scenario)[
+            : 1 + training.setting.method.needs.test_attributes
+        ]
+        if isinstance(split, LogSplit):
+            scores[part] = fitting.rank(model, training.setting, inputs, split.log.catalogue)
+            continue
         scores[part] = fitting.predict(model, training.setting, inputs)
         if training.kept_rows:
             kept = shuffled(split.rows, part)[: training.kept_rows]

@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 from fairbench.data.dataset import Dataset, check_table
 from fairbench.data.files import StoredFile
+from fairbench.data.log import Log, check_log
 from fairbench.errors import InputError, describe
 from fairbench.planning.identity import digest
 from fairbench.plugin import DatasetSpec, Params
@@ -27,7 +28,14 @@ class Source:
     stem: str
     spec: DatasetSpec
     params: dict[str, Any]
-    data: Dataset
+    data: Dataset | Log
+
+    @property
+    def table(self) -> Dataset:
+        """For what only tables can do."""
+        if not isinstance(self.data, Dataset):
+            raise InputError(f"{self.label} is no table.")
+        return self.data
 
     @property
     def settings(self) -> list[str]:
@@ -73,14 +81,17 @@ def load_sources(
 
 def load_dataset(
     spec: DatasetSpec, params: Params, folder: Path, announce: Callable[[str], None]
-) -> Dataset:
+) -> Dataset | Log:
     """Parameters that are paths start at `folder`."""
     located = {key: folder / value.expanduser() for key, value in params if isinstance(value, Path)}
     params = params.model_copy(update=located)
-    paths = [StoredFile(spec, spec.file).fetch(announce)] if spec.file else []
+    paths = (
+        [StoredFile(spec, spec.file).fetch(announce)] if spec.file and "path" not in located else []
+    )
     try:
         with redirect_stdout(sys.stderr):
-            return check_table(spec.load()(params, *paths))
+            given = spec.load()(params, *paths)
+            return check_log(given) if spec.needs.task == "ranking" else check_table(given)
     except InputError:
         raise
     except Exception as error:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairbench.data.dataset import Dataset
+from fairbench.data.log import Log
 from fairbench.data.measuring import measure
 from fairbench.data.protocol import PROBED_ROWS, EncodedSplit, shuffled, split_rows
 from fairbench.planning.datasets import Source
@@ -79,8 +80,11 @@ def describe_metric(metric: MetricSpec, suite: Suite) -> manifest.Metric:
 
 def describe_dataset(source: Source, suite: Suite, metrics: list[MetricSpec]) -> manifest.Dataset:
     data = source.data
-    is_biased = any(suite.scenario.label_bias) or data.biased_label is not None
-    scored = _labels_as_predictions(data, getattr(split_rows(data, suite.seeds[0]), suite.split))
+    if isinstance(data, Log):
+        is_biased, scored = False, data.attribute[np.unique(data.user[data.parts[suite.split]])]
+    else:
+        is_biased = any(suite.scenario.label_bias) or data.biased_label is not None
+        scored = data.attribute[getattr(split_rows(data, suite.seeds[0]), suite.split)]
     return manifest.Dataset(
         id=source.id,
         label=source.label,
@@ -88,11 +92,13 @@ def describe_dataset(source: Source, suite: Suite, metrics: list[MetricSpec]) ->
         params=source.params,
         data_hash=data.digest,
         settings=source.settings,
+        unit="users" if isinstance(data, Log) else "rows",
+        left_out=[f"{k}: {v}" for k, v in data.notes.items() if k.endswith("left out")],
         redraws_test=data.redraws_test,
         n_train=data.n_train,
         n_validation=data.n_validation,
         n_test=data.n_test,
-        group_sizes=dict(zip(data.groups, scored.sizes.tolist(), strict=False)),
+        group_sizes={name: int((scored == index).sum()) for index, name in enumerate(data.groups)},
         clean_labels=_measure_labels(source, suite, metrics) if is_biased else {},
         raw_features=dict(_probe_features(source, suite, metrics)),
     )
@@ -105,7 +111,7 @@ def _labels_as_predictions(data: Dataset, rows: NDArray[np.intp]) -> Predictions
 
 def _measure_labels(source: Source, suite: Suite, metrics: list[MetricSpec]) -> dict[str, float]:
     """Score the clean labels as if they were predictions, on the rows that the table shows."""
-    data, values = source.data, dict[str, list[float]]()
+    data, values = source.table, dict[str, list[float]]()
     for seed in suite.seeds:
         labels = _labels_as_predictions(data, getattr(split_rows(data, seed), suite.split))
         for metric in metrics:
@@ -119,7 +125,7 @@ def _probe_features(
 ) -> Iterator[tuple[str, float]]:
     """Score the encoded features as if they were a representation, on the first seed's rows."""
     if probes := [metric for metric in metrics if metric.needs_representation]:
-        data, split = source.data, EncodedSplit.draw(source.data, suite.seeds[0])
+        data, split = source.table, EncodedSplit.draw(source.table, suite.seeds[0])
         labels = _labels_as_predictions(data, getattr(split.rows, suite.split))
         sample = shuffled(split.rows, suite.split)[:PROBED_ROWS]
         raw = Representation(getattr(split, suite.split)[sample], labels.attribute[sample], sample)

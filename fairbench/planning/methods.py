@@ -68,7 +68,9 @@ class Variant:
 
     @property
     def stem(self) -> str:
-        return self.entry.label or self.entry.name
+        first = self.candidates[0]
+        task = (first.backbone or first.method).needs.task or ""
+        return self.entry.label or first.method.shown_as.get(task, self.entry.name)
 
     @property
     def backbone(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from math import ceil
 
+from fairbench.data.log import Log
 from fairbench.planning.datasets import Source
 from fairbench.planning.plan import Training
 from fairbench.plugin import TrainingParams
@@ -38,7 +39,7 @@ def make_packs(
             work *= setting.params.epochs_for(data.n_train)
         work *= setting.backbone.cost if setting.backbone else 1
         size = min(MAX_RUNS, MAX_DATA_BYTES / data.encoded_bytes)
-        if not (on_gpu and setting.method.is_objective):
+        if isinstance(data, Log) or not (on_gpu and setting.is_objective):
             size = min(size, MAX_WORK / work)
         by_fit: dict[object, list[Training]] = {}
         for training in sorted(members, key=lambda training: training.seed):

@@ -1,13 +1,16 @@
 """Refusing, before any training, what cannot work together."""
 
+from fairbench.data.log import Log
 from fairbench.data.scenario import Scenario
 from fairbench.errors import InputError
 from fairbench.planning.datasets import Source
 from fairbench.plugin import UNKNOWN
-from fairbench.plugin.specs import Spec
+from fairbench.plugin.specs import BackboneSpec, Spec
 
 
 def check_scenario(scenario: Scenario, source: Source) -> None:
+    if scenario.label_bias and isinstance(source.data, Log):
+        raise InputError(f"{source.label} is a click log, whose labels cannot be flipped.")
     if scenario.label_bias and source.data.protected is None:
         raise InputError(
             f"{source.label} names no protected group, so there is nobody to bias labels against. "
@@ -17,10 +20,12 @@ def check_scenario(scenario: Scenario, source: Source) -> None:
 
 def check_dataset(spec: Spec, source: Source) -> None:
     needs, groups = spec.needs, source.data.groups
+    is_backbone = isinstance(spec, BackboneSpec)
+    advice = "Set backbone to one for that task." if is_backbone else "Put them in separate suites."
     if not needs.allows(source.spec.needs.task):
         raise InputError(
             f"{spec.name} is for {needs.task}, but {source.label} is for "
-            f"{source.spec.needs.task}. Put them in separate suites."
+            f"{source.spec.needs.task}. {advice}"
         )
     if needs.max_groups is not None and len(groups) > needs.max_groups:
         raise InputError(
@@ -38,9 +43,10 @@ def check_attributes(method: Spec, source: Source, scenario: Scenario) -> None:
             f"{method.name} needs every row's attribute, but {situation} {known:.1%} known. "
             "Remove the method, or give it complete attributes."
         )
-    n_known = round(known * source.data.n_train)
-    if method.needs.training_attributes == "some" and n_known < len(source.data.groups):
+    is_log = isinstance(source.data, Log)
+    n_known = round(known * (len(source.data.attribute) if is_log else source.data.n_train))
+    if method.needs.training_attributes == "some" and n_known < max(2, len(source.data.groups)):
         raise InputError(
-            f"{method.name} needs some known attributes, but {situation} {n_known} rows with one. "
+            f"{method.name} needs some known attributes, but {situation} {n_known} with one. "
             "Raise attribute_ratio, or remove the method."
         )

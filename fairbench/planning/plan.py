@@ -19,6 +19,7 @@ from fairbench.planning.descriptions import describe_dataset, describe_metric, d
 from fairbench.planning.identity import digest
 from fairbench.planning.methods import Setting, Variant, expand
 from fairbench.planning.metrics import find_metrics
+from fairbench.planning.tasks import task_of, with_defaults_for
 from fairbench.plugin import MetricSpec
 from fairbench.registry import Registry
 from fairbench.results import manifest
@@ -96,13 +97,15 @@ def make_plan(
     Paths in the suite start at `folder`.
     """
     _check_size(suite)
+    task = task_of(suite, registry)
+    suite = with_defaults_for(task, suite)
     metrics = find_metrics(suite, registry)
     variants: list[Variant] = []
     for position, entry in enumerate(suite.methods):
         with at("methods", position):
             variants += expand(position, entry, registry)
     if suite.controls:
-        for entry in list(control_entries(variants, "classification", registry)):
+        for entry in list(control_entries(variants, task, registry)):
             variants += expand(len(suite.methods), entry, registry)
     rows = describe_rows(variants, suite)
     with at("published"):

@@ -1,10 +1,12 @@
 """The public plugin API. It imports no torch; torch objectives also use `fairbench.nn`."""
 
 from fairbench.errors import InputError
+from fairbench.plugin.clicks import NO_ITEM, Catalogue, ClickLog
 from fairbench.plugin.data import UNKNOWN, Table, TrainingData
 from fairbench.plugin.hooks import hookimpl
 from fairbench.plugin.params import PER_RUN, READOUT, Params, TrainingParams, Weight
-from fairbench.plugin.predictions import Predictions, Representation, Score, Undefined
+from fairbench.plugin.predictions import Predictions, Representation, Score, Scored, Undefined
+from fairbench.plugin.rankings import Rankings
 from fairbench.plugin.specs import (
     BackboneSpec,
     DataFile,
@@ -15,10 +17,13 @@ from fairbench.plugin.specs import (
 )
 
 __all__ = [
+    "NO_ITEM",
     "PER_RUN",
     "READOUT",
     "UNKNOWN",
     "BackboneSpec",
+    "Catalogue",
+    "ClickLog",
     "DataFile",
     "DatasetSpec",
     "InputError",
@@ -27,8 +32,10 @@ __all__ = [
     "Needs",
     "Params",
     "Predictions",
+    "Rankings",
     "Representation",
     "Score",
+    "Scored",
     "Table",
     "TrainingData",
     "TrainingParams",

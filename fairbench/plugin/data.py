@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
+    from fairbench.plugin.clicks import Catalogue
+
 UNKNOWN = -1
 """The group of a row whose attribute is missing or hidden."""
 
@@ -43,7 +45,8 @@ class Table:
 class TrainingData:
     """All that a method may learn from. The arrays are read-only."""
 
-    x: NDArray[np.float32]
+    x: NDArray[Any]
+    """Encoded features or, for ranking, numbers that `catalogue.parts` takes apart."""
     y: NDArray[np.int64]
     """The observed labels, which may be biased."""
     attribute: NDArray[np.int64]
@@ -53,6 +56,7 @@ class TrainingData:
     traits: NDArray[np.float32]
     """A 0/1 column for each attribute behind the groups, or else for each group but the first.
     All zeros where the attribute is unknown."""
+    catalogue: Catalogue | None = None
 
     @property
     def known(self) -> NDArray[np.bool_]:

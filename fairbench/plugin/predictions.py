@@ -22,9 +22,35 @@ class Representation:
     """Where these rows lie among the split's."""
 
 
+class Scored:
+    """What the metrics of every task can rely on."""
+
+    attribute: NDArray[np.int64]
+    groups: tuple[str, ...]
+    resamples: NDArray[np.float32] | None
+
+    @cached_property
+    def sizes(self) -> NDArray[np.intp]:
+        """The rows in each group, and last those in none."""
+        import numpy as np
+
+        return np.roll(np.bincount(self.attribute + 1, minlength=len(self.groups) + 1), -1)
+
+    @cached_property
+    def weights(self) -> NDArray[np.float32]:
+        """How often each row counts, by row and draw. Draw 0 is the rows as they are."""
+        import numpy as np
+
+        alone = np.ones((len(self.attribute), 1), np.float32)
+        return alone if self.resamples is None else self.resamples
+
+    def at(self, rows: NDArray[np.intp]) -> Scored:
+        raise NotImplementedError
+
+
 @dataclass(frozen=True, eq=False)
-class Predictions:
-    """What a metric scores."""
+class Predictions(Scored):
+    """What a classification metric scores."""
 
     y: NDArray[np.int64]
     score: NDArray[np.float32]
@@ -43,20 +69,6 @@ class Predictions:
     @cached_property
     def predicted(self) -> NDArray[np.bool_]:
         return self.score > self.threshold
-
-    @cached_property
-    def sizes(self) -> NDArray[np.intp]:
-        """The rows in each group, and last those in none."""
-        import numpy as np
-
-        return np.roll(np.bincount(self.attribute + 1, minlength=len(self.groups) + 1), -1)
-
-    @cached_property
-    def weights(self) -> NDArray[np.float32]:
-        """How often each row counts, by row and draw. Draw 0 is the rows as they are."""
-        import numpy as np
-
-        return np.ones((len(self.y), 1), np.float32) if self.resamples is None else self.resamples
 
     @cached_property
     def counts(self) -> NDArray[np.float64]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 from pkgutil import resolve_name
 from typing import Any, Literal
@@ -53,6 +54,8 @@ class MethodSpec(Spec):
     """Whether `compare` tests other methods against this one unless told otherwise."""
     control: bool = False
     """Whether suites get this method without asking, as something for the others to beat."""
+    shown_as: Mapping[str, str] = field(default_factory=dict)
+    """The name under which a task's literature knows it, by task."""
     sweep: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """Values to tune over, for parameters that the suite does not set."""
     rescores: str | None = None
@@ -83,11 +86,16 @@ class DataFile:
     """The file itself, or a zip archive that holds it."""
     page: str = ""
     """Where users get the file if there is no `url`."""
+    beside: Mapping[str, str] = field(default_factory=dict)
+    """The checksums of further files from the same archive, which are stored beside it."""
 
 
 @dataclass(frozen=True)
 class DatasetSpec(Spec):
-    """A function from its parameters, and the path of its `file` if it has one, to a `Table`."""
+    """A function from its parameters, to a `Table` or a `ClickLog`.
+
+    With a `file`, it is also given the stored file's path, unless its parameter `path` is set.
+    """
 
     file: DataFile | None = None
     terms: str = ""
@@ -105,3 +113,8 @@ class MetricSpec(Spec):
     """Whether it is called again on each draw's rows, or gives all draws at once from
     `Predictions.weights`, or has no interval."""
     needs_representation: bool = False
+
+    def load(self) -> Any:
+        """A metric named like `ndcg_at_10` takes `k`, and also goes by any other number."""
+        stem, _, k = self.name.rpartition("_at_")
+        return partial(super().load(), k=int(k)) if stem and k.isdigit() else super().load()

@@ -19,6 +19,9 @@ class Dataset(BaseModel):
     params: dict[str, Any]
     data_hash: str
     settings: list[str]
+    unit: str
+    """What groups are counted in, and what the bootstrap draws."""
+    left_out: list[str]
     redraws_test: bool
     n_train: int
     n_validation: int

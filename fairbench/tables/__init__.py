@@ -1,7 +1,17 @@
 """The public API for reading a user's own table, as people really save it."""
 
+from fairbench.tables.cells import read_text
 from fairbench.tables.columns import Column, Kind
 from fairbench.tables.roles import groups_of, is_positive, named_group
 from fairbench.tables.sheet import Sheet, read_sheet
 
-__all__ = ["Column", "Kind", "Sheet", "groups_of", "is_positive", "named_group", "read_sheet"]
+__all__ = [
+    "Column",
+    "Kind",
+    "Sheet",
+    "groups_of",
+    "is_positive",
+    "named_group",
+    "read_sheet",
+    "read_text",
+]

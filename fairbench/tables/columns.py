@@ -89,6 +89,11 @@ class Column:
         return pd.Categorical.from_codes(codes, pd.Index(names.tolist()))
 
     @property
+    def spellings(self) -> NDArray[Any]:
+        """Each row's text as it stands, for ids, in which case may matter. None if missing."""
+        return np.array([*self._spellings, None], object)[self._codes]
+
+    @property
     def _has_fractions(self) -> bool:
         """Whole numbers stay as written, since 007 and 7 may be different codes."""
         return bool(self._texts[self._present].str.contains("[.,]").any())

@@ -21,6 +21,7 @@ from fairbench.training.objective import Objective, Setup
 from fairbench.training.stack import VECTOR_WIDTH, Stack
 
 PREDICTION_ROWS = 2048
+RANKED_ROWS = 128
 TRACING_PAYS_OFF = 400
 """In steps. Traced or not, a step runs the same kernels and gives the same numbers."""
 
@@ -41,14 +42,16 @@ class Trained:
     def _on_arrays(
         self, function: Callable[..., torch.Tensor], inputs: Sequence[NDArray[Any]]
     ) -> NDArray[np.float32]:
+        size = PREDICTION_ROWS if inputs[0].dtype.kind == "f" else RANKED_ROWS
+
         def chunk(start: int) -> torch.Tensor:
-            rows = (each[start : start + PREDICTION_ROWS] for each in inputs)
-            return function(*(torch.tensor(each, device=self.device) for each in rows))
+            x, *rest = (
+                torch.tensor(each[start : start + size], device=self.device) for each in inputs
+            )
+            return function(self.model.embed(x), *rest)
 
         with _one_thread(), torch.no_grad():
-            return (
-                torch.cat(list(map(chunk, range(0, len(inputs[0]), PREDICTION_ROWS)))).cpu().numpy()
-            )
+            return torch.cat(list(map(chunk, range(0, len(inputs[0]), size)))).cpu().numpy()
 
 
 def train(
@@ -89,7 +92,9 @@ def _prepare(
 
 
 def _can_share(setup: Setup, data: TrainingData) -> bool:
-    return bool(min(setup.params.batch_size, len(data.y)) % VECTOR_WIDTH == 0)
+    """Ranking encodes a batch's distinct items, whose number differs from run to run."""
+    rows = min(setup.params.batch_size, len(data.y))
+    return data.catalogue is None and bool(rows % VECTOR_WIDTH == 0)
 
 
 def _train_stack(

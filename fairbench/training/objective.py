@@ -15,7 +15,8 @@ Terms = dict[str, Tensor]
 class Batch(NamedTuple):
     """One step's rows for one run."""
 
-    x: Tensor
+    x: Any
+    """A tensor of features, or whatever the backbone's `embed` makes of it."""
     y: Tensor
     attribute: Tensor
     """One-hot, and all zeros where the attribute is unknown."""
@@ -41,6 +42,8 @@ class Setup:
     n_traits: int
     backbone: BackboneSpec | None = None
     backbone_params: Any = None
+    catalogue: Any = None
+    """The items, for ranking."""
 
     @classmethod
     def of(
@@ -51,7 +54,7 @@ class Setup:
         backbone_params: Params | None = None,
     ) -> "Setup":
         sizes = (len(data.x), data.x.shape[1], data.n_groups, data.traits.shape[1])
-        return cls(params, *sizes, backbone, backbone_params)
+        return cls(params, *sizes, backbone, backbone_params, data.catalogue)
 
     def new_backbone(self) -> "Backbone":
         if self.backbone is None:
@@ -71,11 +74,20 @@ class Objective(nn.Module):
         """A stage before training that may change the data, such as pseudo-labelling."""
         return data
 
+    def __call__(self, batch: Batch) -> Terms:
+        terms: Terms = super().__call__(batch._replace(x=self.embed(batch.x)))
+        return terms
+
+    def embed(self, x: Tensor) -> Any:
+        """Rows as `forward`, `predict_proba` and `transform` get them."""
+        backbone = next((each for each in self.modules() if isinstance(each, Backbone)), None)
+        return x if backbone is None else backbone.embed(x)
+
     def forward(self, batch: Batch) -> Terms:
         raise NotImplementedError
 
     def predict_proba(self, x: Tensor) -> Tensor:
-        """The probability of label 1 for each row."""
+        """The probability of label 1 for each row or, for ranking, each candidate's score."""
         raise NotImplementedError
 
     def transform(self, x: Tensor) -> Tensor:
@@ -90,11 +102,21 @@ class Backbone(nn.Module):
         super().__init__()
         self.setup = setup
         self.width = width
+        self.input_width = setup.n_features
         self.head = nn.Linear(width, 1)
 
     def new_tower(self) -> nn.Module:
         """A fresh module from input to `width` numbers a row."""
         raise NotImplementedError
+
+    def embed(self, x: Tensor) -> Any:
+        """What all of a model's towers read."""
+        return x
+
+    def summarise(self, x: Any) -> Tensor:
+        """The input as `input_width` numbers a row."""
+        rows: Tensor = x
+        return rows
 
     def new_decoder(self, code_width: int) -> nn.Module:
         return nn.Linear(code_width, self.setup.n_features)
@@ -105,7 +127,8 @@ class Backbone(nn.Module):
 
     def reconstruction_error(self, decoded: Tensor, batch: Batch) -> Tensor:
         """The mean squared error of each row."""
-        return (decoded - batch.x).square().mean(-1)
+        errors: Tensor = (decoded - batch.x).square().mean(-1)
+        return errors
 
-    def predict_proba(self, representation: Tensor) -> Tensor:
+    def predict_proba(self, representation: Tensor, x: Any = None) -> Tensor:
         return torch.sigmoid(self.head(representation).squeeze(-1))

@@ -33,7 +33,7 @@ def load(params: TableParams) -> Table:
     if params.skip_unlabelled:
         labelled = ~sheet[params.target].is_missing
         sheet, positions = sheet.only(labelled), positions[labelled]
-    index = pd.Index(sheet[params.id].words if params.id else positions)
+    index = pd.Index(sheet[params.id].spellings if params.id else positions)
 
     def labels(name: str) -> "pd.Series[Any]":
         return pd.Series(is_positive(sheet[name], params.positive, params.negative), index, int)

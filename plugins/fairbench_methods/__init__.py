@@ -19,7 +19,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         summary="The plain model, trained on the task alone.",
         citation="Vapnik (1991). Principles of risk minimization for learning theory.",
         params=params.ErmParams,
-        needs=Needs(training_attributes="none"),
+        needs=Needs(task=None, training_attributes="none"),
         baseline=True,
     )
     yield MethodSpec(
@@ -29,6 +29,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         citation="Zhang, Lemoine and Mitchell (2018). Mitigating unwanted biases with "
         "adversarial learning.",
         params=params.AlParams,
+        needs=Needs(task=None),
         cost=1.3,
     )
     yield MethodSpec(
@@ -38,6 +39,8 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         citation="Wu, Wu, Wang, Huang and Xie (2021). Fairness-aware news recommendation with "
         "decomposed adversarial learning.",
         params=params.DalParams,
+        needs=Needs(task=None),
+        shown_as={"ranking": "fairrec"},
         cost=2.4,
     )
     yield MethodSpec(
@@ -46,6 +49,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         summary="Self-training: al or dal, with confident guesses as attributes.",
         citation=f"As a baseline in {SEMI_FAIRVAE}",
         params=params.StParams,
+        needs=Needs(task=None),
         cost=2.0,
     )
     yield MethodSpec(
@@ -54,6 +58,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         summary="dal with a VAE that also learns from rows without attributes.",
         citation=SEMI_FAIRVAE,
         params=params.SemiFairVaeParams,
+        needs=Needs(task=None),
         cost=3.0,
     )
     yield MethodSpec(
@@ -119,6 +124,18 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         cost=0.01,
         control=True,
     )
+    for name, summary in (
+        ("popular", "the most clicked items first"),
+        ("random", "a random order"),
+    ):
+        yield MethodSpec(
+            name,
+            f"fairbench_methods.controls:{name.title()}",
+            summary=f"Control: {summary}.",
+            needs=Needs("ranking", training_attributes="none"),
+            cost=0.1,
+            control=True,
+        )
 
 
 @hookimpl
@@ -143,4 +160,32 @@ def fairbench_backbones() -> Iterator[BackboneSpec]:
         summary="A factorisation machine.",
         citation="Rendle (2010). Factorization machines.",
         cost=0.35,
+    )
+    yield BackboneSpec(
+        "naml",
+        "fairbench_methods.backbones.ranking.naml:Naml",
+        summary="Ranking: attention over an item's views and a user's clicks.",
+        citation="Wu et al. (2019). Neural news recommendation with attentive multi-view learning.",
+        params=params.NamlParams,
+        needs=Needs("ranking"),
+        cost=5,
+    )
+    yield BackboneSpec(
+        "lstur",
+        "fairbench_methods.backbones.ranking.lstur:Lstur",
+        summary="Ranking: a GRU over clicks, started from a user's own vector.",
+        citation="An et al. (2019). Neural news recommendation with long- and short-term user "
+        "representations.",
+        params=params.LsturParams,
+        needs=Needs("ranking"),
+        cost=5,
+    )
+    yield BackboneSpec(
+        "nrms",
+        "fairbench_methods.backbones.ranking.nrms:Nrms",
+        summary="Ranking: self-attention over words and over clicks.",
+        citation="Wu et al. (2019). Neural news recommendation with multi-head self-attention.",
+        params=params.NrmsParams,
+        needs=Needs("ranking"),
+        cost=5,
     )

@@ -2,7 +2,19 @@
 
 from typing import Any
 
-BY_BACKBONE: dict[str, dict[str, Any]] = {"fm": {"hidden": 16}}
+RANKING = {
+    "learning_rate": 0.001,
+    "adversarial_weight": 0.5,
+    "batch_size": 64,
+    "epochs": 2,
+    "adversary_decay": 0.03,
+    "orthogonality_weight": 0.01,
+    "centre_aware": False,
+}
+BY_BACKBONE: dict[str, dict[str, Any]] = {
+    "fm": {"hidden": 16},
+    **dict.fromkeys(("naml", "lstur", "nrms"), RANKING),
+}
 
 # What suites/adult-tuning.yaml chose on validation rows, by table row and backbone.
 TUNED: dict[tuple[str, str], dict[str, Any]] = {

@@ -20,4 +20,4 @@ class Erm(Objective):
         return representation
 
     def predict_proba(self, x: Tensor) -> Tensor:
-        return self.backbone.predict_proba(self.tower(x))
+        return self.backbone.predict_proba(self.tower(x), x)

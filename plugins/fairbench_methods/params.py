@@ -14,10 +14,31 @@ class DnnParams(Params):
     )
 
 
+class RankerParams(Params):
+    word_size: int = Field(
+        300, ge=1, le=4096, description="Size of word vectors, if no file gives it."
+    )
+    attention: int = Field(200, ge=1, le=4096, description="Width of additive attention.")
+
+
+class NamlParams(RankerParams):
+    category_size: int = Field(100, ge=1, le=4096, description="Size of the category embeddings.")
+
+
+class LsturParams(RankerParams):
+    user_masking: float = Field(
+        0.5, ge=0, le=1, description="How often training hides a user's vector."
+    )
+
+
+class NrmsParams(RankerParams):
+    heads: int = Field(16, ge=1, le=256, description="Attention heads; hidden is a multiple of it.")
+
+
 class ErmParams(TrainingParams):
     backbone: str = Field("dnn", description="The model that makes the representation.")
     hidden: int = Field(
-        256, ge=1, le=16_384, description="Width of dnn's layers; number of fm's factors."
+        256, ge=1, le=16_384, description="Width of the backbone; for fm, its factors."
     )
     dropout: float = Field(
         0.2, ge=0, lt=1, description="Share of hidden units dropped in training."
@@ -34,7 +55,8 @@ class ErmParams(TrainingParams):
     def _fill_tuned_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         backbone = str(given.get("backbone", cls.model_fields["backbone"].default))
         tuned = TUNED.get((cls.row_name(given), backbone), {})
-        return BY_BACKBONE.get(backbone, {}) | tuned | given
+        shared = {k: v for k, v in BY_BACKBONE.get(backbone, {}).items() if k in cls.model_fields}
+        return shared | tuned | given
 
 
 class ThresholdParams(ErmParams):

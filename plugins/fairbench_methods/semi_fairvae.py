@@ -16,10 +16,10 @@ class SemiFairVae(Dal):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.n_features, self.n_groups = setup.n_features, setup.n_groups
+        self.n_features, self.n_groups = self.backbone.input_width, setup.n_groups
         latent = setup.params.latent
-        self.mean = nn.Linear(setup.n_features, latent)  # Eq. 9
-        self.log_variance = nn.Linear(setup.n_features, latent)  # Eq. 10
+        self.mean = nn.Linear(self.n_features, latent)  # Eq. 9
+        self.log_variance = nn.Linear(self.n_features, latent)  # Eq. 10
         self.decoder = self.backbone.new_decoder(2 * setup.n_groups + latent)
         self.register_buffer("classes", torch.eye(setup.n_groups).unsqueeze(1))
 
@@ -33,7 +33,8 @@ class SemiFairVae(Dal):
         # Held fixed here, or the discriminator would simply learn to be unsure.
         free_logits = call_frozen(self.discriminator, free)
 
-        mean, log_variance = self.mean(batch.x), self.log_variance(batch.x)
+        x = self.backbone.summarise(batch.x)
+        mean, log_variance = self.mean(x), self.log_variance(x)
         latent = Gaussian(mean, log_variance).sample()  # Eq. 11
 
         # Known rows decode [uniform, z, h]. The rest decode [z̃, z, h] for each z, weighted by ẑ.

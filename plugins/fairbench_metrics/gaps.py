@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fairbench.plugin import Predictions, Score, Undefined
+from fairbench.plugin import Predictions, Score, Scored, Undefined
 
 Rates = NDArray[np.float64]
 RATE_NAMES = {None: "positive_rate", 1: "true_positive_rate", 0: "false_positive_rate"}
@@ -50,21 +50,22 @@ def _largest_gap(rows: Predictions, *labels: int | None) -> Score:
     return Score(gaps, left_out(rows), {RATE_NAMES[label]: rates[label] for label in labels})
 
 
-def present_groups(rows: Predictions) -> NDArray[np.bool_]:
+def present_groups(rows: Scored) -> NDArray[np.bool_]:
     present: NDArray[np.bool_] = rows.sizes[:-1] > 0
     if present.sum() < 2:
         raise Undefined("fewer than two groups have rows with a known attribute")
     return present
 
 
-def left_out(rows: Predictions) -> str:
+def left_out(rows: Scored) -> str:
     notes = []
     if unknown := rows.sizes[-1]:
-        notes.append(f"{unknown} of {rows.sizes.sum()} rows have no attribute and are left out")
+        unit = "rows" if isinstance(rows, Predictions) else "users"
+        notes.append(f"{unknown} of {rows.sizes.sum()} {unit} have no attribute and are left out")
     if absent := names(rows, rows.sizes[:-1] == 0):
         notes.append(f"no rows in group {absent}")
     return "; ".join(notes)
 
 
-def names(rows: Predictions, mask: NDArray[np.bool_]) -> str:
+def names(rows: Scored, mask: NDArray[np.bool_]) -> str:
     return ", ".join(rows.groups[index] for index in np.flatnonzero(mask))

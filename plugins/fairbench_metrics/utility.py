@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairbench.plugin import Predictions, Score, Undefined
+from fairbench.plugin import Predictions, Rankings, Score, Undefined
+from fairbench_metrics import ranking
 from fairbench_metrics.gaps import left_out, names, present_groups
 
 
@@ -19,17 +20,20 @@ def positive_rate(rows: Predictions) -> Score:
     return _share("positive_rate", rows.counts[:, :, 1].sum(1), rows)
 
 
-def auc(rows: Predictions) -> Score:
+def auc(rows: Predictions | Rankings) -> Score:
     """P(a positive row scores above a negative one), with ties counted as half."""
+    if isinstance(rows, Rankings):
+        return ranking.auc(rows)
     overall = area(rows.y == 1, rows.score, rows.weights)
     if np.isnan(overall[0]):
         raise Undefined("all rows have the same label")
     return Score(overall, by_group={"auc": _areas(rows)})
 
 
-def auc_gap(rows: Predictions) -> Score:
+def auc_gap(rows: Predictions | Rankings) -> Score:
     """The largest group's AUC minus the smallest."""
-    areas, present = _areas(rows), present_groups(rows)
+    present = present_groups(rows)
+    areas = ranking.auc(rows).by_group["auc"] if isinstance(rows, Rankings) else _areas(rows)
     if lacking := names(rows, present & np.isnan(areas[:, 0])):
         raise Undefined(f"all rows have the same label in group {lacking}")
     return Score(np.ptp(areas[present], axis=0), left_out(rows), {"auc": areas})

@@ -1,0 +1,50 @@
+"""LSTUR, in its "ini" form: a GRU over clicks, started from the user's own long-term vector."""
+
+import torch
+from torch import Tensor, nn
+
+from fairbench.nn import Setup, normal_like
+from fairbench_methods.backbones.ranking.base import Clicks, Ranker
+from fairbench_methods.backbones.ranking.layers import TextCnn, Words
+
+
+class UserEncoder(nn.Module):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__()
+        self.masking = setup.backbone_params.user_masking
+        # From zeros, so that a user who is new at test time is like a masked one.
+        self.long_term = nn.Parameter(torch.zeros(setup.catalogue.n_users, setup.params.hidden))
+        self.gru = nn.GRU(setup.params.hidden, setup.params.hidden, batch_first=True)
+
+    def forward(self, x: Clicks) -> Tensor:
+        start = nn.functional.embedding(x.user, self.long_term)
+        if self.training:
+            start = start * (torch.special.ndtr(normal_like(start[:, :1])) >= self.masking)
+        states = torch.cat([start.unsqueeze(1), self.gru(x.history, start.unsqueeze(0))[0]], dim=1)
+        return states.take_along_dim(x.mask.sum(1)[:, None, None], dim=1).squeeze(1)
+
+
+class Lstur(Ranker):
+    """An item is its title, in half the width, joined to its category and subcategory."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        size = self.width // 4
+        self.words = Words(setup)
+        self.title_encoder = TextCnn(self.words.width, self.width - 2 * size, setup)
+        self.categories, self.subcategories = (
+            nn.Parameter(0.1 * torch.randn(int(each.max()) + 1, size))
+            for each in (self.category, self.subcategory)
+        )
+
+    def encode_items(self, items: Tensor) -> Tensor:
+        tokens = self.title[items]
+        parts = [
+            self.title_encoder(self.words(tokens), tokens > 0),
+            nn.functional.embedding(self.category[items], self.categories),
+            nn.functional.embedding(self.subcategory[items], self.subcategories),
+        ]
+        return torch.cat(parts, dim=-1)
+
+    def new_user_encoder(self) -> nn.Module:
+        return UserEncoder(self.setup)

@@ -1,0 +1,36 @@
+"""NRMS: multi-head self-attention and additive attention, over words and then over clicks."""
+
+from torch import Tensor, nn
+
+from fairbench.nn import Dropout, Setup
+from fairbench_methods.backbones.ranking.base import Clicks, Ranker
+from fairbench_methods.backbones.ranking.layers import AdditiveAttention, SelfAttention, Words
+
+
+class Encoder(nn.Module):
+    def __init__(self, inputs: int, setup: Setup, dropout: float) -> None:
+        super().__init__()
+        self.context = SelfAttention(inputs, setup.params.hidden, setup.backbone_params.heads)
+        self.dropout = Dropout(dropout)
+        self.attention = AdditiveAttention(setup.params.hidden, setup)
+
+    def encode(self, x: Tensor, mask: Tensor) -> Tensor:
+        pooled: Tensor = self.attention(self.dropout(self.context(x, mask)), mask)
+        return pooled
+
+    def forward(self, x: Clicks) -> Tensor:
+        return self.encode(x.history, x.mask)
+
+
+class Nrms(Ranker):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.words = Words(setup)
+        self.title_encoder = Encoder(self.words.width, setup, setup.params.dropout)
+
+    def encode_items(self, items: Tensor) -> Tensor:
+        tokens = self.title[items]
+        return self.title_encoder.encode(self.words(tokens), tokens > 0)
+
+    def new_user_encoder(self) -> nn.Module:
+        return Encoder(self.width, self.setup, dropout=0)
