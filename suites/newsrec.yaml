@@ -1,7 +1,7 @@
 # Table 4 of the Semi-FairVAE paper at its own sizes, for a news log of your own.
 #
-# Copy this file beside your data (`fairbench show newsrec.yaml > newsrec.yaml`) and set the paths.
-# At these sizes it needs a GPU.
+# `fairbench run newsrec` reads the folder ./newsrec. For other paths, edit a copy:
+# `fairbench show newsrec.yaml > mine.yaml`. These sizes are meant for a GPU.
 name: newsrec
 seeds: 5
 datasets:

@@ -39,7 +39,9 @@ class Job:
         located: AbstractContextManager[None] = nullcontext()
         if isinstance(suite, str):
             file = SuiteFile(locate(suite))
-            content, folder, located = file.suite, file.path.parent, file.located()
+            content, located = file.suite, file.located()
+            # A suite that is run by its name reads the user's files from where the user is.
+            folder = file.path.parent if Path(suite).is_file() else Path()
         else:
             with by_keys():
                 content = validate(Suite, {"name": "suite", **suite})

@@ -16,7 +16,7 @@ from fairbench_methods.losses import cross_entropy
 class AttributePredictor(Objective):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        backbone = setup.new_backbone()
+        self.backbone = backbone = setup.new_backbone()
         self.logits = nn.Sequential(backbone.new_tower(), nn.Linear(backbone.width, setup.n_groups))
 
     def forward(self, batch: Batch) -> Terms:
