@@ -1,0 +1,94 @@
+"""Times NRMS with each distinct item encoded once a batch, beside encoding every one afresh.
+
+With --memory, it instead writes a log of the paper's size in MIND's format, loads it, trains at
+the paper's sizes for some steps, scores some rows, and prints the peak memory.
+"""
+
+import resource
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import typer
+
+from fairbench.data.log_protocol import LogSplit
+from fairbench.data.scenario import Scenario
+from fairbench.execution.fitting import fit
+from fairbench.planning.datasets import load_dataset
+from fairbench.planning.methods import resolve
+from fairbench.plugin import DatasetSpec
+from fairbench.registry import Registry
+from fairbench_datasets.clicks import synthetic
+from fairbench_datasets.clicks.params import SyntheticParams
+from fairbench_methods.backbones.ranking.base import Ranker
+
+REGISTRY = Registry.installed()
+PAPER = {"users": 10_000, "items": 42_000, "impressions": 360_000, "candidates": 37}
+
+
+def load(name, **params):
+    spec = REGISTRY.get(DatasetSpec, name)
+    return load_dataset(spec, spec.params(**params), Path(), print)
+
+
+def train_steps(log, method, steps, **params):
+    setting = resolve(method, {"backbone": "nrms", "epochs": 1, **params}, REGISTRY)
+    data = LogSplit(log, 0).training_data(Scenario(0.5))
+    rows = np.random.default_rng(0).choice(len(data.y), steps * setting.params.batch_size)
+    few = replace(data, **{k: getattr(data, k)[rows] for k in ("x", "y", "attribute", "traits")})
+    start = time.perf_counter()
+    [model] = fit([(setting, few)])
+    return model, time.perf_counter() - start
+
+
+def afresh(self, items):
+    return self.encode_items(items.flatten()).unflatten(0, items.shape)
+
+
+def race(title, log, steps, **params):
+    train_steps(log, "erm", 1, hidden=16, word_size=8)
+    once, ours = train_steps(log, "erm", steps, **params)
+    with patch.object(Ranker, "vectors_of", afresh):
+        every, theirs = train_steps(log, "erm", steps, **params)
+    losses = f"loss {every.losses['task'][0]:.3f} and {once.losses['task'][0]:.3f}"
+    print(f"{title:36} afresh {theirs:5.1f} s, once {ours:5.1f} s: {theirs / ours:.1f}x; {losses}")
+
+
+def write_mind(log, folder):
+    news = log.items.assign(abstract=log.items.title).rename(index="N{}".format)
+    columns = ["category", "subcategory", "title", "abstract"]
+    news[columns].to_csv(folder / "news.tsv", sep="\t", header=False)
+    log.attribute.rename("gender").rename_axis("user_id").to_csv(folder / "users.csv")
+    times = pd.date_range("2020-01-01", periods=len(log.user), freq="7s").astype(str)
+    shown = zip(*(x.reshape(len(log.user), -1) for x in (log.candidates, log.clicked)), strict=True)
+    with (folder / "behaviors.tsv").open("w") as file:
+        for user, moment, history, row in zip(log.user, times, log.history, shown, strict=True):
+            past = " ".join(f"N{item}" for item in history.tolist() if item >= 0)
+            items = " ".join(map("N{}-{:d}".format, *(each.tolist() for each in row)))
+            print(0, user, moment, past, items, sep="\t", file=file)
+
+
+def main(memory: bool = False):
+    if not memory:
+        movielens = load("movielens-100k")
+        race("MovieLens-100K, batch 256", movielens, 2, batch_size=256)
+        race("MovieLens-100K, batch 64", movielens, 6)
+        race("42,000 generated items, batch 64", load("synthetic-clicks", **PAPER), 2)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        write_mind(synthetic.load(SyntheticParams(**PAPER)), folder := Path(scratch))
+        start = time.perf_counter()
+        log = load("mind", path=folder, users=folder / "users.csv")
+    print(f"loaded {len(log.user):,} impressions in {time.perf_counter() - start:.0f} s")
+    model, seconds = train_steps(log, "semi-fairvae", 5)
+    model.predict_proba(LogSplit(log, 0).inputs("test", Scenario())[0][:2000])
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"5 steps of semi-fairvae in {seconds:.0f} s; peak memory {peak:.2f} GB")
+
+
+if __name__ == "__main__":
+    typer.run(main)
