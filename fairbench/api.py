@@ -17,7 +17,9 @@ from fairbench.execution.job import Job
 from fairbench.results.store import Store
 from fairbench.text import tell
 
-TableName = Literal["cells", "tests", "leaders", "frontier", "dominated", "groups", "published"]
+TableName = Literal[
+    "cells", "tests", "leaders", "frontier", "dominated", "groups", "published", "ranks", "findings"
+]
 
 
 def run(

@@ -76,11 +76,13 @@ class FairClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type:
             n_groups=n_groups,
             seed=self.random_state,
             traits=(attribute[:, None] == np.arange(1, n_groups)).astype(np.float32),
+            groups=tuple(self.groups_) if len(self.groups_) > 1 else (),
         )
         with threadpool_limits(1):
             [self.model_] = fitting.fit([(self._trained, data)], self.device)
         if self._trained.is_objective and (cause := fitting.divergence(self.model_.losses)):
             raise FloatingPointError(f"{self.method} {cause}")
+        self.findings_ = dict(getattr(self.model_, "findings", {}))
         return self
 
     def predict_proba(self, X: Any, sensitive_features: Any = None) -> NDArray[np.float64]:

@@ -11,4 +11,5 @@ methods:
   - ffvae
   - {name: dbrf, label: dbrf*}
   - {name: dbrf, label: dbrf+lr, params: {predictor: lr}}
+  - {name: recover, params: {backbone: dnn, hidden: 30, dropout: 0.1, learning_rate: 0.03}}
 metrics: [accuracy, dp_gap, opp_gap, positive_rate]

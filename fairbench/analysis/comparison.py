@@ -8,10 +8,22 @@ from itertools import product
 from math import comb
 
 from fairbench.analysis.differences import difference
+from fairbench.analysis.findings import findings
 from fairbench.analysis.frontier import at_budget, dominated
 from fairbench.analysis.groups import group_cells
 from fairbench.analysis.published import beside_published
-from fairbench.analysis.records import AtBudget, Beside, Cell, Dominated, GroupCell, Leader, Test
+from fairbench.analysis.ranks import ranks
+from fairbench.analysis.records import (
+    AtBudget,
+    Beside,
+    Cell,
+    Dominated,
+    Finding,
+    GroupCell,
+    Leader,
+    Rank,
+    Test,
+)
 from fairbench.analysis.reported import Reported, position, report, values_of
 from fairbench.analysis.statistics import holm, mean_and_sd
 from fairbench.analysis.study import Arena, Study
@@ -41,6 +53,14 @@ class Comparison:
     @cached_property
     def groups(self) -> list[GroupCell]:
         return group_cells(self.reported, self.study)
+
+    @cached_property
+    def ranks(self) -> list[Rank]:
+        return list(ranks(self.cells, self.manifest))
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return list(findings(self.reported, self.study))
 
     @cached_property
     def published(self) -> list[Beside]:

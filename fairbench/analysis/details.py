@@ -100,6 +100,30 @@ def published_grids(comparison: Comparison) -> Iterator[Grid]:
         yield from _pivots(records, entries, f"beside {source}", comparison.manifest)
 
 
+def rank_grids(comparison: Comparison) -> Iterator[Grid]:
+    """Best first on the first metric."""
+    for place, records in _by_place(comparison.ranks, comparison.manifest):
+        by_label: dict[str, dict[str, float]] = {}
+        for each in records:
+            by_label.setdefault(each.label, {})[each.metric] = each.mean_rank
+        lines = [
+            Line("", label, [Entry(f"{rank:.1f}") for rank in own.values()])
+            for label, own in sorted(by_label.items(), key=lambda pair: list(pair[1].values()))
+        ]
+        columns = [Column("", metric) for metric in by_label[records[0].label]]
+        yield Grid(f"{place}: mean rank, with collapsed and failed rows last", columns, lines)
+
+
+def finding_grids(comparison: Comparison) -> Iterator[Grid]:
+    for place, records in _by_place(comparison.findings, comparison.manifest):
+        lines = [
+            Line(each.label, each.metric, [Entry(spread(each.mean, each.sd))]) for each in records
+        ]
+        yield Grid(
+            f"{place}: what methods report of their fits", [Column("", "mean ± sd")], lines, ""
+        )
+
+
 def _pivots(
     records: Sequence[Record],
     entries: Callable[[Record], dict[Column, Entry]],

@@ -37,6 +37,10 @@ def further_sections(
     def wanted(choice: bool | None) -> bool:
         return not is_sweep(comparison.manifest) if choice is None else choice
 
+    if wanted(sections.frontier) and comparison.ranks:
+        yield "Ranks", list(details.rank_grids(comparison))
+    if wanted(sections.frontier) and comparison.findings:
+        yield "Findings", list(details.finding_grids(comparison))
     if wanted(sections.frontier) and comparison.frontier:
         remarks = Remarks("", frontier_notes(comparison))
         yield "At the budget", [*details.frontier_grids(comparison), remarks]

@@ -134,3 +134,17 @@ class Beside(Position):
     published: float
     mean: float | None
     difference: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Rank(Position):
+    mean_rank: float
+    by_dataset: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding(Position):
+    """`metric` is the name under which the method reported it."""
+
+    mean: float | None
+    sd: float | None

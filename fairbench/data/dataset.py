@@ -1,7 +1,7 @@
 """A plugin's table, checked and fingerprinted."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fairbench.data.encoding import MAX_CATEGORIES
+from fairbench.data.mechanism import Mechanism
 from fairbench.errors import InputError, unknown
 from fairbench.plugin import Table
 
@@ -29,6 +30,7 @@ class Dataset:
     biased_label: NDArray[np.int64] | None
     traits: NDArray[np.bool_] | None
     notes: dict[str, str]
+    mechanism: Mechanism = field(default_factory=Mechanism)
 
     @property
     def redraws_test(self) -> bool:

@@ -1,7 +1,7 @@
 """A plugin's click log, checked and fingerprinted."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fairbench.data.catalogue import make_catalogue
 from fairbench.data.dataset import number_groups
+from fairbench.data.mechanism import Mechanism
 from fairbench.errors import InputError
 from fairbench.plugin import NO_ITEM, Catalogue, ClickLog
 
@@ -30,6 +31,7 @@ class Log:
     """The impressions of train, validation and test that have a click and a non-click."""
     digest: str
     notes: dict[str, str]
+    mechanism: Mechanism = field(default_factory=Mechanism)
 
     redraws_test: ClassVar[bool] = False
     protected: ClassVar[None] = None

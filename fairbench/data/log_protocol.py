@@ -61,7 +61,7 @@ class ScoredPart:
 
 def observed_users(log: Log, scenario: Scenario, seed: int) -> NDArray[np.int64]:
     attribute = log.attribute.copy()
-    hide(attribute, np.arange(len(attribute)), scenario, stream(seed, "hide users"))
+    hide(attribute, np.arange(len(attribute)), scenario, log.mechanism, stream(seed, "hide users"))
     return attribute
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from fairbench.data.dataset import Dataset
 from fairbench.data.encoding import Encoder
+from fairbench.data.mechanism import Mechanism
 from fairbench.data.scenario import Scenario
 from fairbench.data.streams import stream
 from fairbench.plugin import UNKNOWN, TrainingData
@@ -54,10 +55,11 @@ def observe(dataset: Dataset, split: Split, scenario: Scenario, seed: int) -> Tr
         if dataset.biased_label is not None:
             label[rows] = dataset.biased_label[rows]
         recorded = rows[dataset.attribute[rows] != UNKNOWN]
-        flipped = recorded[stream(seed, f"flip {part}").random(len(recorded)) < scenario.label_bias]
+        rates = scenario.label_bias * _flip_factors(dataset, recorded)
+        flipped = recorded[stream(seed, f"flip {part}").random(len(recorded)) < rates]
         is_protected = dataset.attribute[flipped] == dataset.protected
         label[flipped] = np.where(is_protected, 1 - dataset.favourable, dataset.favourable)
-        hide(attribute, rows, scenario, stream(seed, f"hide {part}"))
+        hide(attribute, rows, scenario, dataset.mechanism, stream(seed, f"hide {part}"))
     return Truth(label, attribute)
 
 
@@ -65,10 +67,25 @@ def hide(
     attribute: NDArray[np.int64],
     rows: NDArray[np.intp],
     scenario: Scenario,
+    mechanism: Mechanism,
     random: np.random.Generator,
 ) -> None:
     order = random.permutation(rows[attribute[rows] != UNKNOWN])
-    attribute[order[round(scenario.attribute_ratio * len(order)) :]] = UNKNOWN
+    queues = [(order[attribute[order] == g], k) for g, k in enumerate(mechanism.known_factors)]
+    for queue, factor in queues or [(order, 1.0)]:
+        attribute[queue[round(scenario.attribute_ratio * factor * len(queue)) :]] = UNKNOWN
+
+
+def _flip_factors(dataset: Dataset, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+    factors, mechanism = np.ones(len(rows)), dataset.mechanism
+    if mechanism.flip_factors:
+        factors *= np.take(mechanism.flip_factors, dataset.attribute[rows])
+    if mechanism.flips_by:
+        factors *= (
+            2
+            * dataset.features[mechanism.flips_by].iloc[rows].rank(pct=True).fillna(0.5).to_numpy()
+        )
+    return factors
 
 
 @dataclass(frozen=True)
@@ -102,6 +119,7 @@ class EncodedSplit:
             n_groups=len(self.dataset.groups),
             seed=self.seed,
             traits=_read_only(traits.astype(np.float32)),
+            groups=self.dataset.groups,
         )
 
     def inputs(self, part: str, scenario: Scenario) -> list[NDArray[Any]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from fairbench.data.streams import seed_global_generators
 from fairbench.planning.methods import Setting
-from fairbench.plugin import UNKNOWN, Catalogue, TrainingData
+from fairbench.plugin import UNKNOWN, Catalogue, NewLearner, TrainingData
 
 Progress = Callable[[float], None]
 Inputs = Sequence[NDArray[Any]]
@@ -28,7 +29,7 @@ def fit(
     Estimators come lazily, so that each predicts straight after its fit, with its own random state.
     """
     first = runs[0][0]
-    target = first.method.load()
+    target = first.load()
     if first.method.needs.training_attributes == "none":
         runs = [(setting, _without_attributes(data)) for setting, data in runs]
     if first.is_objective:
@@ -42,10 +43,25 @@ def fit(
         return
     for setting, data in runs:
         seed_global_generators(data.seed)
-        model = target(setting.params)
+        model = target(setting.params, *_learners(setting, data.seed, device))
         model.fit(data)
         on_progress(1)
         yield model
+
+
+def _learners(setting: Setting, seed: int, device: str) -> list[NewLearner]:
+    """What makes fresh learners of the backbone, if the method wraps one."""
+    if setting.backbone is None:
+        return []
+    if not setting.backbone.is_torch:
+        return [partial(setting.backbone.load(), setting.backbone_params, seed)]
+    from fairbench.training.learner import TorchLearner
+
+    return [
+        partial(
+            TorchLearner, setting.params, setting.backbone, setting.backbone_params, seed, device
+        )
+    ]
 
 
 def divergence(losses: dict[str, NDArray[np.float32]]) -> str | None:

@@ -83,6 +83,13 @@ class Ledger:
                 )
             elif each.error and not self._lacks_rows(run):
                 self.problems.setdefault(each.error, []).append(run.label)
+        findings = [
+            {"training_id": each.training_id, "name": name, "value": value}
+            for each in outcomes
+            if each.training_id not in self._score_files
+            for name, value in each.findings.items()
+        ]
+        self.store.append("findings", findings)
         self.store.append("losses", losses)
         self.store.append("scores", scores)
         self._add_rows(outcomes)

@@ -20,6 +20,7 @@ class Outcome:
     losses: Arrays = field(default_factory=dict)
     representations: Arrays = field(default_factory=dict)
     """The first of each split's `shuffled` rows; with no columns if the method has none."""
+    findings: dict[str, float] = field(default_factory=dict)
     provenance: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
     traceback: str = ""

@@ -70,7 +70,7 @@ def _describe_run(run: Run) -> dict[str, Any]:
         "method": run.setting.method.name,
         "backbone": run.setting.backbone_name,
         "params": json.dumps(run.setting.values),
-        "scenario": json.dumps(run.scenario._asdict()),
+        "scenario": json.dumps(run.scenario._asdict() | run.source.mechanism),
         **run.scenario._asdict(),
         "seed": run.seed,
         **names_of(run),

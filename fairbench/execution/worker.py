@@ -81,7 +81,7 @@ def _train(
         on_progress(fits_done * len(trainings) / len(fits))
 
     # Thread limits reach only the libraries that are already loaded.
-    trainings[0].setting.method.load()
+    trainings[0].setting.load()
     with threadpool_limits(1):
         return [
             _outcome(each, splits[each.seed], model)
@@ -107,7 +107,8 @@ def _outcome(training: Training, split: EncodedSplit | LogSplit, model: Any) -> 
         if training.kept_rows:
             kept = shuffled(split.rows, part)[: training.kept_rows]
             representations[part] = fitting.represent(model, [each[kept] for each in inputs])
-    return Outcome(training.id, scores, losses, representations)
+    findings = {str(k): float(v) for k, v in getattr(model, "findings", {}).items()}
+    return Outcome(training.id, scores, losses, representations, findings)
 
 
 @cache

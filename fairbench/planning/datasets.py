@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
@@ -29,6 +29,8 @@ class Source:
     spec: DatasetSpec
     params: dict[str, Any]
     data: Dataset | Log
+    mechanism: dict[str, Any] = field(default_factory=dict)
+    """The scenario's keys that treat rows unequally."""
 
     @property
     def table(self) -> Dataset:
@@ -49,7 +51,7 @@ class Source:
         fields = self.spec.params.model_fields
         paths = {k for k, f in fields.items() if Path in (f.annotation, *get_args(f.annotation))}
         params = {key: value for key, value in self.params.items() if key not in paths}
-        return digest(self.spec.name, self.spec.version, params, self.data.digest)
+        return digest(self.spec.name, self.spec.version, params | self.mechanism, self.data.digest)
 
 
 def load_sources(

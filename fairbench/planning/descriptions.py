@@ -89,7 +89,7 @@ def describe_dataset(source: Source, suite: Suite, metrics: list[MetricSpec]) ->
         id=source.id,
         label=source.label,
         stem=source.stem,
-        params=source.params,
+        params=source.params | source.mechanism,
         data_hash=data.digest,
         settings=source.settings,
         unit="users" if isinstance(data, Log) else "rows",

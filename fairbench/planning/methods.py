@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from fairbench.errors import unknown
+from fairbench.errors import InputError, unknown
 from fairbench.planning.identity import digest
 from fairbench.plugin import BackboneSpec, MethodSpec, Params
 from fairbench.registry import Registry
@@ -41,7 +41,12 @@ class Setting:
 
     @property
     def is_objective(self) -> bool:
-        return self.method.is_objective
+        return self.method.is_objective and (self.backbone is None or self.backbone.is_torch)
+
+    def load(self) -> Any:
+        """The objective or estimator class."""
+        wraps = self.backbone and not self.is_objective
+        return self.method.load_wrapper() if wraps else self.method.load()
 
     @property
     def backbone_name(self) -> str:
@@ -147,10 +152,15 @@ def _resolve(method: MethodSpec, given: dict[str, Any], registry: Registry) -> S
     if method.rescores:
         base = _resolve(registry.get(MethodSpec, method.rescores), given, registry)
         return Setting(method, params, base.backbone, base.backbone_params, base)
-    if not (method.is_objective and hasattr(params, "backbone")):
+    if not ((method.is_objective or method.wrapper) and hasattr(params, "backbone")):
         return Setting(method, params)
     with at("backbone"):
         backbone = registry.get(BackboneSpec, params.backbone)
+        if not (backbone.is_torch or method.wrapper):
+            raise InputError(
+                f"{method.name} trains by gradients, which {backbone.name} has none of. "
+                "Choose another backbone."
+            )
     fields = backbone.params.model_fields.keys() - own.keys()
     rest = {key: value for key, value in given.items() if key in fields}
     return Setting(method, params, backbone, validate(backbone.params, rest))

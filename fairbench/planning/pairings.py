@@ -36,7 +36,9 @@ def check_dataset(spec: Spec, source: Source) -> None:
 
 def check_attributes(method: Spec, source: Source, scenario: Scenario) -> None:
     recorded = float((source.data.attribute != UNKNOWN).mean())
-    known = recorded * scenario.attribute_ratio
+    known = recorded * min(
+        1, scenario.attribute_ratio * min(source.data.mechanism.known_factors, default=1)
+    )
     situation = f"on {source.label}, attribute_ratio {scenario.attribute_ratio:g} leaves"
     if method.needs.training_attributes == "all" and known < 1:
         raise InputError(

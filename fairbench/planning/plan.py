@@ -17,6 +17,7 @@ from fairbench.planning.controls import control_entries
 from fairbench.planning.datasets import Source, load_sources
 from fairbench.planning.descriptions import describe_dataset, describe_metric, describe_rows
 from fairbench.planning.identity import digest
+from fairbench.planning.mechanisms import under_mechanisms
 from fairbench.planning.methods import Setting, Variant, expand
 from fairbench.planning.metrics import find_metrics
 from fairbench.planning.tasks import task_of, with_defaults_for
@@ -110,7 +111,8 @@ def make_plan(
     rows = describe_rows(variants, suite)
     with at("published"):
         published = read_published(suite.published, folder) if suite.published else None
-    sources = load_sources(suite.datasets, registry, folder, announce)
+    loaded = load_sources(suite.datasets, registry, folder, announce)
+    sources = [each for source in loaded for each in under_mechanisms(source, suite.scenario)]
     scenarios = [
         Scenario(*values)
         for values in product(suite.scenario.attribute_ratio, suite.scenario.label_bias)

@@ -4,6 +4,7 @@ from fairbench.errors import InputError
 from fairbench.plugin.clicks import NO_ITEM, Catalogue, ClickLog
 from fairbench.plugin.data import UNKNOWN, Table, TrainingData
 from fairbench.plugin.hooks import hookimpl
+from fairbench.plugin.learner import Channel, Learner, NewLearner
 from fairbench.plugin.params import PER_RUN, READOUT, Params, TrainingParams, Weight
 from fairbench.plugin.predictions import Predictions, Representation, Score, Scored, Undefined
 from fairbench.plugin.rankings import Rankings
@@ -23,13 +24,16 @@ __all__ = [
     "UNKNOWN",
     "BackboneSpec",
     "Catalogue",
+    "Channel",
     "ClickLog",
     "DataFile",
     "DatasetSpec",
     "InputError",
+    "Learner",
     "MethodSpec",
     "MetricSpec",
     "Needs",
+    "NewLearner",
     "Params",
     "Predictions",
     "Rankings",

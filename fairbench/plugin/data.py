@@ -57,6 +57,11 @@ class TrainingData:
     """A 0/1 column for each attribute behind the groups, or else for each group but the first.
     All zeros where the attribute is unknown."""
     catalogue: Catalogue | None = None
+    groups: tuple[str, ...] = ()
+
+    @property
+    def group_names(self) -> tuple[str, ...]:
+        return self.groups or tuple(map(str, range(self.n_groups)))
 
     @property
     def known(self) -> NDArray[np.bool_]:

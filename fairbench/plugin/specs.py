@@ -26,10 +26,14 @@ class Needs:
         return self.task in (None, task)
 
 
+def _resolved(target: Any) -> Any:
+    return resolve_name(target) if isinstance(target, str) else target
+
+
 @dataclass(frozen=True)
 class Spec:
     name: str
-    target: str | Callable[..., Any]
+    target: str | Callable[..., Any] | None
     """The implementation. Written as "module:name", it is imported only when it is used."""
     summary: str = ""
     version: str = "1"
@@ -41,7 +45,7 @@ class Spec:
     """Filled in by the registry."""
 
     def load(self) -> Any:
-        return resolve_name(self.target) if isinstance(self.target, str) else self.target
+        return _resolved(self.target)
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,9 @@ class MethodSpec(Spec):
     """Whether `compare` tests other methods against this one unless told otherwise."""
     control: bool = False
     """Whether suites get this method without asking, as something for the others to beat."""
+    wrapper: str | Callable[..., Any] | None = None
+    """An estimator class, built as `wrapper(params, new_learner)`. It serves backbones that are no
+    torch modules and, if `target` is None, all."""
     shown_as: Mapping[str, str] = field(default_factory=dict)
     """The name under which a task's literature knows it, by task."""
     sweep: Mapping[str, Sequence[Any]] = field(default_factory=dict)
@@ -64,7 +71,10 @@ class MethodSpec(Spec):
 
     @property
     def is_objective(self) -> bool:
-        return issubclass(self.params, TrainingParams)
+        return self.target is not None and issubclass(self.params, TrainingParams)
+
+    def load_wrapper(self) -> Any:
+        return _resolved(self.wrapper)
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,8 @@ class BackboneSpec(Spec):
 
     cost: float = 1.0
     """Training time beside that of two dense layers of 256."""
+    is_torch: bool = True
+    """If not, it is a `Learner` class, built as `target(its_params, seed)`."""
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,16 @@ from fairbench.results.manifest import Row
 def spell(values: Mapping[str, Any], keys: Iterable[str]) -> list[str]:
     """`key=value` for each key, with values as a suite would write them."""
     return [
-        f"{key}={values[key] if isinstance(values[key], str) else json.dumps(values[key])}"
+        f"{key}={values[key] if isinstance(values[key], str) else _compact(values[key])}"
         for key in keys
         if key in values
     ]
+
+
+def _compact(value: Any) -> str:
+    if isinstance(value, dict):
+        return ",".join(f"{key}:{_compact(each)}" for key, each in value.items())
+    return json.dumps(value)
 
 
 def differing(settings: Sequence[Mapping[str, Any]], keys: Iterable[str]) -> list[str]:

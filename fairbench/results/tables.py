@@ -52,6 +52,7 @@ SCHEMAS = {
         }
     ),
     "losses": pa.schema({"training_id": _TEXT, "term": _TEXT, "by_epoch": pa.list_(pa.float32())}),
+    "findings": pa.schema({"training_id": _TEXT, "name": _TEXT, "value": _NUMBER}),
     "representations": pa.schema(
         {"training_id": _TEXT, **_PLACE, "group": _TEXT, "values": pa.list_(pa.float32())}
     ),

@@ -8,6 +8,7 @@ from fairbench.plugin import Params
 
 MAX_RUNS = 1_000_000
 T = TypeVar("T")
+Factors = dict[Annotated[str, Field(coerce_numbers_to_str=True)], Annotated[float, Field(ge=0)]]
 Saved = Literal["predictions", "representations"]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 
@@ -101,6 +102,9 @@ class MethodEntry(DatasetEntry):
 class Scenarios(Section):
     attribute_ratio: Values[Share] = Field(default=[1.0])
     label_bias: Values[Share] = Field(default=[0.0])
+    known_factors: Values[Factors] = Field(default=[{}])
+    flip_factors: Values[Factors] = Field(default=[{}])
+    flips_by: Values[str | None] = Field(default=[None])
 
 
 class Selection(Rule):

@@ -29,6 +29,7 @@ class AdultParams(CommonParams):
     sensitive: Literal["sex", "sex+race"] = Field(
         "sex", description="Women against men, or non-white women against the rest."
     )
+    relationship: bool = Field(True, description="Keep that column, which dbrf never does.")
 
 
 class CompasParams(CommonParams):

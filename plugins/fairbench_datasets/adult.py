@@ -36,6 +36,8 @@ def load(params: AdultParams) -> Table:
         n_train = len(rows)
         rows = pd.concat([rows, _read("adult.test.xz")], ignore_index=True)
         test = pd.Series(rows.index >= n_train)
+    if not params.relationship:
+        rows = rows.drop(columns="relationship", errors="ignore")
     attribute, protected, traits = rows["sex"], "Female", None
     if params.sensitive == "sex+race":
         traits = pd.DataFrame({"sex": rows["sex"] == "Female", "race": rows["race"] != "White"})

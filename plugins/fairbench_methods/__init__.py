@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fairbench.plugin import BackboneSpec, MethodSpec, Needs, hookimpl
-from fairbench_methods import autoencoder_params, params, scikit_learn
+from fairbench_methods import autoencoder_params, baseline_specs, params, scikit_learn
 
 SEMI_FAIRVAE = (
     "Wu, Wu, Qi and Huang (2022). Semi-FairVAE: Semi-supervised fair representation learning "
@@ -21,6 +21,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         params=params.ErmParams,
         needs=Needs(task=None, training_attributes="none"),
         baseline=True,
+        wrapper="fairbench_methods.reweighting:Plain",
     )
     yield MethodSpec(
         "al",
@@ -97,6 +98,7 @@ def fairbench_methods() -> Iterator[MethodSpec]:
         params=autoencoder_params.DbrfParams,
         cost=0.7,
     )
+    yield from baseline_specs.SPECS
     yield MethodSpec(
         "sklearn",
         scikit_learn.Sklearn,
@@ -160,6 +162,15 @@ def fairbench_backbones() -> Iterator[BackboneSpec]:
         summary="A factorisation machine.",
         citation="Rendle (2010). Factorization machines.",
         cost=0.35,
+    )
+    yield BackboneSpec(
+        "gbdt",
+        "fairbench_methods.backbones.gbdt:Gbdt",
+        summary="Gradient-boosted trees, for erm and the methods that wrap a model.",
+        citation="Ke et al. (2017). LightGBM: A highly efficient gradient boosting decision tree.",
+        params=params.GbdtParams,
+        is_torch=False,
+        cost=0.3,
     )
     yield BackboneSpec(
         "naml",

@@ -14,6 +14,14 @@ class DnnParams(Params):
     )
 
 
+class GbdtParams(Params):
+    trees: int = Field(150, ge=1, le=100_000, description="Boosting rounds.")
+    leaves: int = Field(12, ge=2, le=4096, description="Leaves a tree.")
+    shrinkage: float = Field(0.12, gt=0, le=1, description="The share of each tree that is added.")
+    min_leaf: int = Field(20, ge=1, description="The fewest rows in a leaf.")
+    l2: float = Field(3.0, ge=0, description="Penalty on leaves' values.")
+
+
 class RankerParams(Params):
     word_size: int = Field(
         300, ge=1, le=4096, description="Size of word vectors, if no file gives it."

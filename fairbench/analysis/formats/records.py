@@ -11,9 +11,11 @@ from fairbench.analysis.records import (
     Beside,
     Cell,
     Dominated,
+    Finding,
     GroupCell,
     Leader,
     Position,
+    Rank,
     Test,
 )
 from fairbench.analysis.verdict import verdict
@@ -26,6 +28,8 @@ KINDS: dict[str, type[Position]] = {
     "dominated": Dominated,
     "groups": GroupCell,
     "published": Beside,
+    "ranks": Rank,
+    "findings": Finding,
 }
 _CELL = [field.name for field in fields(Cell)]
 _TEST = [field.name for field in fields(Test)][len(fields(Position)) :]

@@ -1,0 +1,35 @@
+"""Penalties on how the predictions of the known rows depend on their group."""
+
+import torch
+from torch import Tensor
+
+from fairbench.nn import Batch, Terms
+from fairbench_methods.erm import Erm
+
+
+class DiffDp(Erm):
+    def forward(self, batch: Batch) -> Terms:
+        representation = self.tower(batch.x)
+        dependence = self.dependence(self.backbone.predict_proba(representation), batch)
+        return {
+            "task": self.backbone.task_loss(representation, batch),
+            "dependence": batch.weights["fairness_weight"] * dependence,
+        }
+
+    def dependence(self, p: Tensor, batch: Batch) -> Tensor:
+        """The largest gap in mean probability between groups that the batch holds."""
+        sizes = batch.attribute.sum(0)
+        means, present = (
+            (p[:, None] * batch.attribute).sum(0) / sizes.clamp(min=1),
+            sizes.clamp(max=1),
+        )
+        return ((means[:, None] - means) * present * present[:, None]).amax()
+
+
+class Hsic(DiffDp):
+    def dependence(self, p: Tensor, batch: Batch) -> Tensor:
+        """tr(KHLH) / (n − 1)², with a Gaussian kernel K on p and L = 1 within a group."""
+        n = batch.known.sum().clamp(min=2)
+        centred = batch.attribute - batch.known[:, None] * batch.attribute.sum(0) / n
+        kernel = torch.exp(-0.5 * ((p[:, None] - p) / self.params.bandwidth).square())
+        return (centred * (kernel @ centred)).sum() / (n - 1).square()

@@ -1,0 +1,1 @@
+"""Recover: one method for scarce attributes and biased labels together."""

@@ -1,0 +1,50 @@
+"""Methods that only weight the rows. A hidden row's weight is its mean over its likely groups."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from fairbench.plugin import NewLearner, TrainingData
+from fairbench_methods.guessing import memberships
+
+
+class Plain:
+    """`erm` on a backbone that is no torch module."""
+
+    def __init__(self, params: Any, new_learner: NewLearner) -> None:
+        self.params, self.new_learner = params, new_learner
+
+    def fit(self, train: TrainingData) -> None:
+        self.model = self.new_learner().fit(train.x, train.y)
+
+    def predict_proba(self, x: Any) -> Any:
+        return self.model.predict_proba(x)
+
+
+class Reweighing(Plain):
+    """Kamiran and Calders: the weight P(a) P(y) / P(a, y) makes label and group independent."""
+
+    def fit(self, train: TrainingData) -> None:
+        self.model = self.new_learner().fit(train.x, train.y, self.weights(train))
+
+    def weights(self, train: TrainingData) -> Any:
+        shares = memberships(train)
+        joint = np.eye(2)[train.y].T @ shares / len(shares)
+        table = np.outer(joint.sum(1), joint.sum(0)) / np.maximum(joint, 1e-12)
+        return (shares * table[train.y]).sum(1) ** self.params.strength
+
+
+class JiangNachum(Plain):
+    """Jiang and Nachum's Algorithm 1, for demographic parity."""
+
+    def fit(self, train: TrainingData) -> None:
+        shares, multipliers = memberships(train), np.zeros(train.n_groups)
+        self.model = self.new_learner().fit(train.x, train.y)
+        for _ in range(self.params.rounds):
+            predicted = self.model.predict_proba(train.x) > 0.5
+            rates = predicted @ shares / np.maximum(shares.sum(0), 1e-12)
+            multipliers -= self.params.step * (rates - predicted.mean())
+            if_positive = shares @ expit(multipliers)
+            weights = np.where(train.y == 1, if_positive, 1 - if_positive)
+            self.model = self.new_learner().fit(train.x, train.y, weights)
