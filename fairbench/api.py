@@ -30,6 +30,7 @@ def run(
     workers: int | None = None,
     address: str | None = None,
     device: str = "cpu",
+    time_limit: float | None = None,
 ) -> Path:
     """Train what the results folder lacks, and return the folder.
 
@@ -38,7 +39,11 @@ def run(
     """
     given = suite if isinstance(suite, Mapping) else str(suite)
     job = Job(
-        given, None if out is None else Path(out), seeds, Hardware(device, workers, address), tell
+        given,
+        None if out is None else Path(out),
+        seeds,
+        Hardware(device, workers, address, time_limit),
+        tell,
     )
     for problem in job.complete():
         warnings.warn(problem, stacklevel=2)

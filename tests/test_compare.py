@@ -201,8 +201,9 @@ def test_the_newest_results_are_the_default(workspace):
 
 
 def test_a_damaged_file_is_named_and_the_rest_are_read(workspace):
+    workspace.run(methods=CUTS[:1])
+    [damaged] = Path("results/suite/runs").iterdir()
     workspace.run(methods=CUTS)
-    damaged = next(Path("results/suite/runs").iterdir())
     damaged.write_bytes(b"not parquet")
     assert str(damaged) in workspace.cli("compare").stderr
     assert sorted(cell["n"] for cell in workspace.compare()["cells"]) == [0] * 4 + [3] * 8

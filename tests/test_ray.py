@@ -10,6 +10,8 @@ import pandas as pd
 import psutil
 import pytest
 
+from test_run import numbers
+
 SLOW = [{"name": "rule", "params": {"pause": 0.3}, "grid": {"cut": [0, 0.2, 0.4, 0.6, 0.8, 1]}}]
 
 
@@ -39,7 +41,7 @@ def assert_all_end(processes):
         with suppress(psutil.NoSuchProcess):
             return process.status() != psutil.STATUS_ZOMBIE
 
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 15
     while any(map(running, processes)) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert not [each.cmdline() for each in processes if running(each)]
@@ -88,11 +90,6 @@ def test_stopping_leaves_no_process_and_loses_no_run(workspace, stop):
         assert process.returncode == 130
     else:
         process.kill()
-        # Ray's two idle agents take a minute to give up on their node; don't wait for them.
-        for each in ray_processes:
-            with suppress(psutil.NoSuchProcess):
-                if "Agent" in "".join(each.cmdline()):
-                    each.kill()
         process.communicate(timeout=120)
     assert_all_end(ray_processes)
     kept = len(workspace.table("scores"))
@@ -102,11 +99,14 @@ def test_stopping_leaves_no_process_and_loses_no_run(workspace, stop):
     assert {cell["n"] for cell in workspace.compare()["cells"]} == {3}
 
 
-def test_a_dead_worker_fails_only_its_pack(workspace):
-    workspace.suite(methods=[{"name": "rule", "grid": {"fault": ["die", "", "columns"]}}])
+def test_a_killed_worker_s_runs_are_trained_again_and_only_a_crashing_run_fails(workspace):
+    workspace.suite(methods=[*SLOW, {"name": "rule", "label": "bad", "params": {"fault": "die"}}])
     process = workspace.start("run", "suite.yaml", "--workers", "2")
+    ray_processes = wait_for_results(process)
+    os.kill(int(workspace.fits()[-1][2]), signal.SIGKILL)
     err = process.communicate(timeout=180)[1]
     assert process.returncode == 1, err
-    assert "3 runs failed (rule fault=die): the Ray worker stopped" in err
+    assert "1 run failed (bad): the Ray worker stopped" in err
     assert "Traceback" not in err
-    assert workspace.table().query("label != 'rule fault=die'").value.notna().sum() == 6 * 2 * 4
+    assert numbers(workspace.table()).notna().sum() == 20 * 2 * 4
+    assert_all_end(ray_processes)

@@ -90,6 +90,9 @@ def run(
     ] = None,
     address: Annotated[str | None, typer.Option(help="Use this existing Ray cluster.")] = None,
     device: Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")] = "cpu",
+    time_limit: Annotated[
+        float | None, typer.Option(help="Fail a run after this many seconds.  [default: none]")
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Check the suite and show the plan; write nothing.")
     ] = False,
@@ -99,7 +102,9 @@ def run(
         from fairbench.cli.run import run_suite
         from fairbench.execution.devices import Hardware
 
-        complete = run_suite(suite, out, seeds, Hardware(device, workers, address), dry_run)
+        complete = run_suite(
+            suite, out, seeds, Hardware(device, workers, address, time_limit), dry_run
+        )
     raise typer.Exit(0 if complete else 1)
 
 

@@ -9,6 +9,7 @@ from joblib import cpu_count
 from fairbench.errors import InputError
 from fairbench.planning.packs import Pack
 
+MAX_PACKS_A_GPU = 4
 RAY_PAYS_OFF = 4e6
 """The work, about half a minute of it, past which spreading outweighs Ray's start."""
 
@@ -18,12 +19,20 @@ class Hardware:
     device: str = "cpu"
     workers: int | None = None
     address: str | None = None
+    time_limit: float | None = None
+    """In seconds, for each run."""
 
     @property
     def on_gpu(self) -> bool:
         return self.device != "cpu"
 
     def check(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise InputError("--workers: give 1 or more.")
+        if self.time_limit is not None and not 0 < self.time_limit <= 1e7:
+            raise InputError(
+                "--time-limit: give the seconds for one run, from above 0 to 10,000,000."
+            )
         if not re.fullmatch(r"cpu|cuda(:\d+)?", self.device):
             raise InputError(f"--device: unknown device '{self.device}'. Use cpu, cuda or cuda:N.")
         if ":" in self.device and (self.address or (self.workers or 1) > 1):
@@ -38,13 +47,24 @@ class Hardware:
                 "Use --device cpu, or check the driver and that torch is a CUDA build."
             )
 
+    def uses_ray(self, packs: Sequence[Pack]) -> bool:
+        # Only another process can be stopped whatever it is doing.
+        must_stop = self.time_limit and self.workers != 1 and ":" not in self.device
+        return bool(self.address or must_stop or self.local_workers(packs) > 1)
+
     def local_workers(self, packs: Sequence[Pack]) -> int:
-        """How many workers to use on this machine. One means in process."""
+        """How many workers to use on this machine."""
         if self.workers:
             return max(1, min(self.workers, len(packs)))
         if ":" in self.device or sum(pack.work for pack in packs) < RAY_PAYS_OFF:
             return 1
-        return min(len(packs), count_gpus() if self.on_gpu else count_cores())
+        cores, gpus = count_cores(), count_gpus() if self.on_gpu else 0
+        return min(len(packs), gpus * packs_a_gpu(cores, gpus) if gpus else cores)
+
+
+def packs_a_gpu(cores: int, gpus: int) -> int:
+    """Each pack needs a core. One that then lacks memory is halved and tried again."""
+    return max(1, min(MAX_PACKS_A_GPU, cores // gpus))
 
 
 def count_gpus() -> int:

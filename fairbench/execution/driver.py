@@ -6,7 +6,7 @@ from fairbench.execution.devices import Hardware, count_gpus
 from fairbench.execution.ledger import Ledger
 from fairbench.execution.outcome import Outcome
 from fairbench.execution.ray_session import ray_session
-from fairbench.execution.worker import train_pack
+from fairbench.execution.worker import Worker
 from fairbench.planning.packs import Pack
 
 OnProgress = Callable[[float, int], None]
@@ -16,33 +16,31 @@ OnProgress = Callable[[float, int], None]
 def train_packs(
     packs: Sequence[Pack], ledger: Ledger, hardware: Hardware, on_progress: OnProgress
 ) -> None:
-    datasets = {id: source.data for id, source in ledger.plan.sources.items()}
-    work, runs = 0.0, 0
+    shares = {t.id: (t, pack.work / len(pack.trainings)) for pack in packs for t in pack.trainings}
+    stored, under_way, runs = 0.0, 0.0, 0
 
-    def on_pack(pack: Pack, outcomes: Sequence[Outcome]) -> None:
-        nonlocal work, runs
-        work, runs = work + pack.work, runs + len(ledger.runs_of(pack.trainings))
+    def on_outcomes(outcomes: Sequence[Outcome]) -> None:
+        nonlocal stored, under_way, runs
+        done = [shares[each.training_id] for each in outcomes]
+        stored, under_way = stored + sum(work for _, work in done), 0
+        runs += len(ledger.runs_of(training for training, _ in done))
         ledger.record(outcomes)
-        on_progress(work, runs)
+        on_progress(stored, runs)
 
-    def train_here(pack: Pack) -> list[Outcome]:
-        share = 0.0
+    def advance(trainings_done: float) -> None:
+        nonlocal under_way
+        under_way += trainings_done * pack.work / len(pack.trainings)
+        on_progress(stored + min(under_way, pack.work), runs)
 
-        def advance(trainings_done: float) -> None:
-            nonlocal share
-            share = min(1.0, share + trainings_done / len(pack.trainings))
-            on_progress(work + share * pack.work, runs)
+    if hardware.uses_ray(packs):
+        gpus = count_gpus() if hardware.on_gpu and not hardware.address else 0
+        with ray_session(hardware.address, hardware.local_workers(packs), gpus) as scratch:
+            from fairbench.execution.ray_tune import train_on_ray
 
-        dataset = datasets[pack.trainings[0].source_id]
-        return train_pack(pack.trainings, dataset, hardware.device, advance)
-
-    workers = hardware.local_workers(packs)
-    if workers == 1 and not hardware.address:
-        for pack in packs:
-            on_pack(pack, train_here(pack))
+            train_on_ray(packs, ledger.plan, hardware, scratch, on_outcomes)
         return
-    gpus = count_gpus() if hardware.on_gpu and not hardware.address else 0
-    with ray_session(hardware.address, workers, gpus) as scratch:
-        from fairbench.execution.ray_tune import train_on_ray
-
-        train_on_ray(packs, datasets, ledger.plan.files, hardware, scratch, on_pack)
+    for pack in packs:
+        dataset = ledger.plan.sources[pack.trainings[0].source_id].data
+        worker = Worker(dataset, hardware.device, hardware.time_limit, on_progress=advance)
+        for outcomes in worker.outcomes(pack.trainings):
+            on_outcomes(outcomes)

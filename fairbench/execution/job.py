@@ -66,7 +66,7 @@ class Job:
             self._tell(self.summary(ledger, packs))
             if packs:
                 start, runs = time.monotonic(), len(ledger.runs_of(ledger.to_train))
-                ticking = bool(hardware.address) or hardware.local_workers(packs) > 1
+                ticking = hardware.uses_ray(packs)
                 work = sum(pack.work for pack in packs)
                 with show_progress(work, runs, ticking, self._tell) as on_progress:
                     train_packs(packs, ledger, hardware, on_progress)
@@ -89,7 +89,11 @@ class Job:
         if not packs:
             return f"{head}, nothing to train."
         workers = self._hardware.local_workers(packs)
-        where = "in process" if workers == 1 else f"on {workers} Ray workers"
+        where = (
+            f"on {counted(workers, 'Ray worker')}"
+            if self._hardware.uses_ray(packs)
+            else "in process"
+        )
         if self._hardware.address:
             where = f"on the Ray cluster at {self._hardware.address}"
         how = f"{counted(len(packs), 'pack')}, {where}, {self._hardware.device}"

@@ -8,10 +8,12 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from fairbench.errors import InputError, describe
+from fairbench.execution import reaper
 
 _ALWAYS = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -48,6 +50,8 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[Path]:
         stack.enter_context(_environment(_ALWAYS if address else _ALWAYS | _LOCAL))
         import ray
 
+        if not address:
+            stack.enter_context(_reaper(scratch))
         stack.callback(ray.shutdown)
         quiet: dict[str, Any] = {"logging_level": logging.CRITICAL, "log_to_driver": False}
         if address:
@@ -68,6 +72,7 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[Path]:
                 "HOME": str(scratch),
                 "USERPROFILE": str(scratch),
                 "PYTHONUSERBASE": site.getuserbase(),
+                reaper.MARK: str(scratch),
             }
             with _environment(private_home):
                 ray.init(
@@ -79,6 +84,15 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[Path]:
                     **quiet,
                 )
         yield scratch
+
+
+@contextmanager
+def _reaper(scratch: Path) -> Iterator[None]:
+    """It acts when its stdin closes, which even kill -9 brings about."""
+    command = [sys.executable, "-P", reaper.__file__, str(scratch)]
+    pipes: dict[str, Any] = {"stdin": PIPE, "stdout": DEVNULL, "stderr": DEVNULL}
+    with Popen(command, start_new_session=True, **pipes):
+        yield
 
 
 def _binds_to_loopback() -> bool:

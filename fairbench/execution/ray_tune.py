@@ -1,68 +1,75 @@
 """Training packs on Ray Tune, one trial a pack. Import it only inside `ray_session`."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import ray
 from ray import cloudpickle, tune
 from ray.tune.experiment import Trial
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from fairbench.data.dataset import Dataset
-from fairbench.data.log import Log
 from fairbench.errors import InputError
-from fairbench.execution.devices import Hardware
+from fairbench.execution.devices import Hardware, packs_a_gpu
 from fairbench.execution.outcome import Outcome
-from fairbench.execution.worker import train_pack
-from fairbench.local import LocalFile
-from fairbench.planning.packs import Pack
+from fairbench.execution.versions import Versions, differences, version_reader
+from fairbench.execution.worker import Worker
+from fairbench.planning.packs import Pack, by_fit, halves
+from fairbench.planning.plan import Plan, Training
 
-OnPack = Callable[[Pack, Sequence[Outcome]], None]
+OnOutcomes = Callable[[Sequence[Outcome]], None]
+Trainings = Sequence[Training]
 
 
 class PackTrial(tune.Trainable):
     def setup(self, config: dict[str, Any], **shared: Any) -> None:
         os.environ.update(shared["home"])
-        # The packs name classes in these files, so they are opened only now.
-        for file in shared["files"]:
-            file.load()
-        self.shared = shared | {"packs": cloudpickle.loads(shared["packs"])}
+        self.shared = shared
+        self.outcomes: Iterator[list[Outcome]] | None = None
+        # A node may have joined since the driver asked them all.
+        self.mismatch = shared["versions"] and differences(shared["versions"], shared["read"]())
 
     def step(self) -> dict[str, Any]:
-        trainings = self.shared["packs"][self.config["pack"]].trainings
-        dataset = self.shared["datasets"][trainings[0].source_id]
-        return {"outcomes": train_pack(trainings, dataset, self.shared["device"]), "done": True}
+        if self.mismatch:
+            return {"mismatch": self.mismatch, "done": True}
+        if self.outcomes is None:
+            # The trainings name classes in these files, so they are opened only now.
+            for file in self.shared["files"]:
+                file.load()
+            trainings = cloudpickle.loads(self.shared["packs"][self.config["pack"]])
+            dataset = self.shared["datasets"][trainings[0].source_id]
+            worker = Worker(dataset, self.shared["device"], self.shared["time_limit"], True)
+            self.outcomes, self.left = worker.outcomes(trainings), len(trainings)
+        outcomes = next(self.outcomes)
+        self.left -= len(outcomes)
+        return {"outcomes": outcomes, "done": not self.left}
 
     def reset_config(self, new_config: dict[str, Any]) -> bool:
+        self.outcomes = None
         return True
 
 
 class Collector(tune.Callback):
     """Hands each trial's outcomes to the driver, so that workers need no shared disk."""
 
-    def __init__(self, packs: Sequence[Pack], on_pack: OnPack) -> None:
-        self.waiting = dict(enumerate(packs))
-        self.on_pack = on_pack
+    def __init__(self, on_outcomes: OnOutcomes) -> None:
+        self.on_outcomes = on_outcomes
+        self.delivered: set[str] = set()
         self.error: Exception | None = None
 
     def on_trial_result(
         self, iteration: int, trials: list[Trial], trial: Trial, result: dict[str, Any], **info: Any
     ) -> None:
-        # Popped, or Tune would keep every score in memory.
-        self._deliver(self.waiting.pop(trial.config["pack"]), result.pop("outcomes"))
-
-    def on_trial_error(
-        self, iteration: int, trials: list[Trial], trial: Trial, **info: Any
-    ) -> None:
-        if pack := self.waiting.pop(trial.config["pack"], None):
-            error = trial.get_pickled_error()
-            cause = f"the Ray worker stopped, perhaps out of memory ({type(error).__name__})"
-            self._deliver(pack, [Outcome(each.id, error=cause) for each in pack.trainings])
-
-    def _deliver(self, pack: Pack, outcomes: Sequence[Outcome]) -> None:
         try:
-            self.on_pack(pack, outcomes)
+            if "mismatch" in result:
+                raise _refusal(result["node_ip"], result["mismatch"])
+            # Popped, or Tune would keep every score in memory.
+            outcomes = [
+                each for each in result.pop("outcomes") if each.training_id not in self.delivered
+            ]
+            self.on_outcomes(outcomes)
+            self.delivered.update(each.training_id for each in outcomes)
         except Exception as error:
             self.error = error
             raise
@@ -73,39 +80,56 @@ class Collector(tune.Callback):
 
 
 def train_on_ray(
-    packs: Sequence[Pack],
-    datasets: Mapping[str, Dataset | Log],
-    files: Sequence[LocalFile],
-    hardware: Hardware,
-    scratch: Path,
-    on_pack: OnPack,
+    packs: Sequence[Pack], plan: Plan, hardware: Hardware, scratch: Path, on_outcomes: OnOutcomes
 ) -> None:
-    resources = {"cpu": 1.0}
-    if hardware.on_gpu:
-        gpus = ray.cluster_resources().get("GPU", 0)
-        if not gpus:
-            raise InputError("--device cuda: the Ray cluster has no GPU. Use --device cpu.")
-        resources["gpu"] = 1 / -(-(hardware.workers or gpus) // gpus)
-    # The private Ray runs under a stand-in home; plugins get the user's own.
-    home = {} if hardware.address else dict.fromkeys(("HOME", "USERPROFILE"), str(Path.home()))
-    trial = tune.with_parameters(
-        PackTrial,
-        packs=cloudpickle.dumps(packs),
-        files=files,
-        datasets=datasets,
-        device=hardware.device,
-        home=home,
+    """What a lost worker leaves is tried again in halves, and then run by run."""
+    settings = {each.setting.id: each.setting for pack in packs for each in pack.trainings}.values()
+    read = version_reader(
+        filter(None, (s for each in settings for s in (each.method, each.backbone)))
     )
-    collector = Collector(packs, on_pack)
+    shared = {
+        "datasets": {id: source.data for id, source in plan.sources.items()},
+        "files": plan.files,
+        "device": hardware.device,
+        "time_limit": hardware.time_limit,
+        "read": read,
+        "versions": _check_nodes(read) if hardware.address else {},
+        # The private Ray runs under a stand-in home; plugins get the user's own.
+        "home": {}
+        if hardware.address
+        else dict.fromkeys(("HOME", "USERPROFILE"), str(Path.home())),
+    }
+    collector = Collector(on_outcomes)
+    waiting: list[Trainings] = [pack.trainings for pack in packs]
+    for attempt, divide in enumerate((halves, by_fit, None)):
+        _tune(waiting, shared, hardware, scratch / str(attempt), collector)
+        left = [[each for each in pack if each.id not in collector.delivered] for pack in waiting]
+        waiting = [part for pack in left if pack for part in (divide(pack) if divide else [pack])]
+        if not waiting:
+            return
+    cause = "the Ray worker stopped three times: it crashed or ran out of memory"
+    if hardware.time_limit:
+        cause += f", or passed the time limit of {hardware.time_limit:g} s"
+    on_outcomes([Outcome(each.id, error=cause) for pack in waiting for each in pack])
+
+
+def _tune(
+    packs: list[Trainings],
+    shared: dict[str, Any],
+    hardware: Hardware,
+    folder: Path,
+    collector: Collector,
+) -> None:
+    trial = tune.with_parameters(PackTrial, packs=list(map(cloudpickle.dumps, packs)), **shared)
     tuner = tune.Tuner(
-        tune.with_resources(trial, resources),
+        tune.with_resources(trial, _resources(len(packs), hardware)),
         param_space={"pack": tune.grid_search(list(range(len(packs))))},
         tune_config=tune.TuneConfig(
             reuse_actors=True, max_concurrent_trials=hardware.workers if hardware.address else None
         ),
         run_config=tune.RunConfig(
             name="tune",
-            storage_path=str(scratch),
+            storage_path=str(folder),
             verbose=0,
             callbacks=[collector],
             checkpoint_config=tune.CheckpointConfig(checkpoint_at_end=False),
@@ -117,5 +141,36 @@ def train_on_ray(
         # Tune wraps or swallows what a callback raises, such as a full disk.
         if collector.error:
             raise collector.error
-    if collector.waiting:
-        raise RuntimeError(f"Ray Tune ended with {len(collector.waiting)} packs untrained")
+
+
+def _resources(packs: int, hardware: Hardware) -> dict[str, float]:
+    """Ray fills one GPU before the next, so each pack asks for as much of one as can be spared."""
+    total = ray.cluster_resources()
+    if not hardware.on_gpu:
+        return {"cpu": 1}
+    if not (gpus := int(total.get("GPU", 0))):
+        raise InputError("--device cuda: the Ray cluster has no GPU. Use --device cpu.")
+    at_once = min(packs, hardware.workers or gpus * packs_a_gpu(int(total.get("CPU", 1)), gpus))
+    return {"cpu": 1, "gpu": int(10_000 / -(-at_once // gpus)) / 10_000}
+
+
+def _check_nodes(read: Callable[[], Versions]) -> Versions:
+    ours, task = read(), ray.remote(num_cpus=0)(read)
+    answers = {
+        node["NodeID"]: (
+            node["NodeManagerAddress"],
+            task.options(
+                scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], True)
+            ).remote(),
+        )
+        for node in ray.nodes()
+        if node["Alive"] and node["Resources"].get("CPU")
+    }
+    for address, answer in answers.values():
+        if mismatch := differences(ours, ray.get(answer)):
+            raise _refusal(address, mismatch)
+    return ours
+
+
+def _refusal(node: str, mismatch: str) -> InputError:
+    return InputError(f"--address: the node {node} differs: {mismatch}. Install the same on both.")

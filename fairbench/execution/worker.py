@@ -6,14 +6,14 @@ import sys
 import time
 import traceback
 from bdb import BdbQuit
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from fairbench import __version__
 from fairbench.data.dataset import Dataset
@@ -22,73 +22,97 @@ from fairbench.data.log_protocol import LogSplit
 from fairbench.data.protocol import EncodedSplit, shuffled
 from fairbench.errors import describe
 from fairbench.execution import fitting
-from fairbench.execution.fitting import Progress
+from fairbench.execution.deadline import TimeLimitPassed, deadline
 from fairbench.execution.outcome import Outcome
+from fairbench.planning.packs import by_fit, halves
 from fairbench.planning.plan import Training
 
-
-def train_pack(
-    trainings: Sequence[Training],
-    dataset: Dataset | Log,
-    device: str,
-    on_progress: Progress = lambda runs_done: None,
-) -> list[Outcome]:
-    """One outcome for each training. Whatever a plugin raises fails only the runs that raise it."""
-    start = time.perf_counter()
-    # A plugin's prints must not end up among the results.
-    with redirect_stdout(sys.stderr):
-        outcomes = _train_apart_on_error(trainings, dataset, device, on_progress)
-    on_torch = trainings[0].setting.is_objective
-    provenance = {
-        "versions": _versions(),
-        "device": device if on_torch else "cpu",
-        "precision": "float32",
-        "seconds": (time.perf_counter() - start) / len(trainings),
-    }
-    return [replace(outcome, provenance=provenance) for outcome in outcomes]
+HELD_SECONDS = 0.1
+"""Runs that took less than this in all are handed over together, as each hand-over is a write."""
 
 
-def _train_apart_on_error(
-    trainings: Sequence[Training], dataset: Dataset | Log, device: str, on_progress: Progress
-) -> list[Outcome]:
-    try:
-        return _train(trainings, dataset, device, on_progress)
-    except BdbQuit:
-        raise KeyboardInterrupt from None
-    except (Exception, SystemExit) as error:
-        if len(trainings) == 1:
-            setting = trainings[0].setting
-            specs = filter(None, (setting.method, setting.backbone))
-            packages = " and ".join(dict.fromkeys(spec.package for spec in specs))
-            cause = f"{describe(error)} (from {packages})"
-            return [Outcome(trainings[0].id, error=cause, traceback=traceback.format_exc())]
-    return [_train_apart_on_error([each], dataset, device, on_progress)[0] for each in trainings]
+@dataclass
+class Worker:
+    dataset: Dataset | Log
+    device: str = "cpu"
+    time_limit: float | None = None
+    expendable: bool = False
+    """Whether the process may be ended to stop a run that ignores its time limit."""
+    on_progress: Callable[[float], None] = lambda trainings_done: None
+
+    def __post_init__(self) -> None:
+        self._splits: dict[int, EncodedSplit | LogSplit] = {}
+
+    def outcomes(self, trainings: Sequence[Training]) -> Iterator[list[Outcome]]:
+        """As trainings finish. Whatever a plugin raises fails only the runs that raise it."""
+        held: list[Outcome] = []
+        for together in [trainings] if trainings[0].setting.is_objective else by_fit(trainings):
+            for outcomes in self._apart_on_error(together):
+                held += outcomes
+                if sum(each.provenance["seconds"] for each in held) > HELD_SECONDS:
+                    yield held
+                    held = []
+        if held:
+            yield held
+
+    def _apart_on_error(self, trainings: Sequence[Training]) -> Iterator[list[Outcome]]:
+        """Halving also cures a pack that does not fit in memory."""
+        start, fits = time.perf_counter(), len(by_fit(trainings))
+        try:
+            # A plugin's prints must not end up among the results.
+            with redirect_stdout(sys.stderr), deadline(self.time_limit, fits, self.expendable):
+                outcomes = self._train(trainings)
+        except BdbQuit:
+            raise KeyboardInterrupt from None
+        except (Exception, SystemExit, TimeLimitPassed) as error:
+            outcomes = [_failure(each, error) for each in trainings] if fits == 1 else []
+        if not outcomes:
+            for half in halves(trainings):
+                yield from self._apart_on_error(half)
+            return
+        provenance = {
+            "versions": _versions(),
+            "device": self.device if trainings[0].setting.is_objective else "cpu",
+            "precision": "float32",
+            "seconds": (time.perf_counter() - start) / len(trainings),
+        }
+        yield [replace(outcome, provenance=provenance) for outcome in outcomes]
+
+    def _train(self, trainings: Sequence[Training]) -> list[Outcome]:
+        seeds = {each.seed for each in trainings}
+        splits = self._splits = {k: v for k, v in self._splits.items() if k in seeds}
+        for seed in seeds - splits.keys():
+            data = self.dataset
+            splits[seed] = (
+                LogSplit(data, seed) if isinstance(data, Log) else EncodedSplit.draw(data, seed)
+            )
+        fits = by_fit(trainings)
+        runs = [(one.setting, splits[one.seed].training_data(one.scenario)) for one, *_ in fits]
+
+        def advance(fits_done: float) -> None:
+            self.on_progress(fits_done * len(trainings) / len(fits))
+
+        trainings[0].setting.load()
+        with _thread_pools(len(sys.modules)).limit(limits=1):
+            return [
+                _outcome(each, splits[each.seed], model)
+                for sharing, model in zip(
+                    fits, fitting.fit(runs, self.device, advance), strict=True
+                )
+                for each in sharing
+            ]
 
 
-def _train(
-    trainings: Sequence[Training], dataset: Dataset | Log, device: str, on_progress: Progress
-) -> list[Outcome]:
-    splits = {
-        seed: LogSplit(dataset, seed)
-        if isinstance(dataset, Log)
-        else EncodedSplit.draw(dataset, seed)
-        for seed in {each.seed for each in trainings}
-    }
-    fits = list({each.fit: each for each in trainings}.values())
-    runs = [(each.setting, splits[each.seed].training_data(each.scenario)) for each in fits]
+@cache
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
 
-    def advance(fits_done: float) -> None:
-        on_progress(fits_done * len(trainings) / len(fits))
 
-    # Thread limits reach only the libraries that are already loaded.
-    trainings[0].setting.load()
-    with threadpool_limits(1):
-        return [
-            _outcome(each, splits[each.seed], model)
-            for shared, model in zip(fits, fitting.fit(runs, device, advance), strict=True)
-            for each in trainings
-            if each.fit == shared.fit
-        ]
+def _failure(training: Training, error: BaseException) -> Outcome:
+    specs = filter(None, (training.setting.method, training.setting.backbone))
+    cause = f"{describe(error)} (from {' and '.join(dict.fromkeys(s.package for s in specs))})"
+    return Outcome(training.id, error=cause, traceback=traceback.format_exc())
 
 
 def _outcome(training: Training, split: EncodedSplit | LogSplit, model: Any) -> Outcome:

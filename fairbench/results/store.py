@@ -21,6 +21,7 @@ from fairbench.results.tables import SCHEMAS
 
 MANIFEST = "fairbench.json"
 DEFAULT_ROOT = Path("results")
+FULL_PART_BYTES = 1_000_000
 
 
 class Store:
@@ -28,6 +29,7 @@ class Store:
         self.folder = folder
         self.damaged: set[Path] = set()
         """The files that reading has passed over."""
+        self._growing: dict[str, tuple[Path, list[pa.Table]]] = {}
 
     @classmethod
     def at(cls, folders: Sequence[Path] | None) -> list["Store"]:
@@ -122,8 +124,16 @@ class Store:
         return moved
 
     def append(self, table: str, rows: Sequence[dict[str, Any]]) -> None:
-        if rows:
-            self.rewrite(self.part(table, uuid4().hex), rows)
+        """A small part is replaced by a longer one, so that many small packs make few files."""
+        if not rows:
+            return
+        path, earlier = self._growing.pop(table, (self.part(table, uuid4().hex), []))
+        content = pa.concat_tables(
+            [*earlier, pa.Table.from_pylist(rows, SCHEMAS[table])]
+        ).combine_chunks()
+        self.write(path, [content])
+        if content.nbytes < FULL_PART_BYTES:
+            self._growing[table] = (path, [content])
 
     def rewrite(self, path: Path, rows: Sequence[dict[str, Any]]) -> None:
         if not rows:
@@ -162,8 +172,11 @@ class NoManifest(InputError):
 def _write_atomically(path: Path, write: Callable[[BinaryIO], object]) -> None:
     # Parquet readers skip names that begin with a dot. The lock allows one writer, so one name.
     partial = path.with_name(".partial")
-    with partial.open("wb") as file:
-        write(file)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    try:
+        with partial.open("wb") as file:
+            write(file)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -37,6 +37,10 @@ def trace(step: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
     graph = module.graph
     for node in graph.find_nodes(op="call_function", target=aten.detach.default):
         node.replace_all_uses_with(node.args[0])
+    # All that is left of `reverse_gradient` in the forward pass.
+    for node in graph.find_nodes(op="call_function", target=aten.lerp.Tensor):
+        if node.args[0] is node.args[1] and _layout(node) == _layout(node.args[0]):
+            node.replace_all_uses_with(node.args[0])
     graph.eliminate_dead_code()
     _merge_repeated_products(graph)
     _reuse_memory(graph)

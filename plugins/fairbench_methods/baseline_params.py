@@ -1,11 +1,14 @@
-"""The parameters of `recover` and of the baselines from outside the two papers."""
+"""The parameters of `recover` and of the baselines from outside the two papers.
+
+suites/leaderboard-tuning.yaml chose the baselines' defaults.
+"""
 
 from typing import ClassVar, Literal
 
 from pydantic import Field
 
 from fairbench.plugin import Weight
-from fairbench_methods.params import ErmParams
+from fairbench_methods.params import AlParams, ErmParams
 
 Constraint = Literal["dp", "opp", "odds"]
 
@@ -15,7 +18,7 @@ class WrapperParams(ErmParams):
 
 
 class ReweighingParams(WrapperParams):
-    strength: float = Field(1.0, ge=0, le=10, description="The power to which weights are raised.")
+    strength: float = Field(1.5, ge=0, le=10, description="The power to which weights are raised.")
 
 
 class JiangNachumParams(WrapperParams):
@@ -25,13 +28,13 @@ class JiangNachumParams(WrapperParams):
 
 class ReductionParams(WrapperParams):
     constraint: Constraint = Field("dp", description="The gap to bound.")
-    bound: float = Field(0.05, ge=0, le=1, description="How far a group may lie from all rows.")
+    bound: float = Field(0.07, ge=0, le=1, description="How far a group may lie from all rows.")
     rounds: int = Field(50, ge=1, le=1000, description="Fairlearn's max_iter.")
 
 
 class ThresholdOptimizerParams(WrapperParams):
     constraint: Constraint = Field("dp", description="The gap to close.")
-    tolerance: float = Field(0.1, ge=0, le=1, description="The gap to allow; 0 with odds.")
+    tolerance: float = Field(0.08, ge=0, le=1, description="The gap to allow; 0 with odds.")
 
 
 class RecoverParams(WrapperParams):
@@ -41,24 +44,28 @@ class RecoverParams(WrapperParams):
 
 
 class DiffDpParams(ErmParams):
-    fairness_weight: Weight = Field(0.3, description="Weight of the fairness term.")
+    fairness_weight: Weight = Field(0.5, description="Weight of the fairness term.")
 
     method: ClassVar[str] = "diffdp"
 
 
 class HsicParams(DiffDpParams):
+    fairness_weight: Weight = Field(8.0, description="Weight of the HSIC.")
     bandwidth: float = Field(0.5, gt=0, description="Of the Gaussian kernel on probabilities.")
 
     method: ClassVar[str] = "hsic"
 
 
 class CglParams(DiffDpParams):
+    fairness_weight: Weight = Field(0.3, description="Weight of diffdp's term.")
+
     method: ClassVar[str] = "cgl"
 
 
-class LaftrParams(DiffDpParams):
+class LaftrParams(AlParams):
+    adversarial_weight: Weight = Field(25.0, description="γ, the adversary's weight.")
+    adversary_decay: Weight = Field(1.5, description="L2 penalty on the adversary's weights.")
     constraint: Literal["dp", "opp"] = Field("dp", description="The gap that the adversary bounds.")
     reconstruction_weight: Weight = Field(0.0, description="β, the decoder's weight.")
-    adversary_hidden: int = Field(8, ge=1, le=16_384, description="Width of the adversary.")
 
     method: ClassVar[str] = "laftr"

@@ -59,7 +59,17 @@ class Rule:
         time.sleep(self.params.pause)
         if train.seed == 1 and (self.params.fault == "raise" or os.environ.get("TOY_OUTAGE")):
             raise RuntimeError("seed 1 is unlucky")
-        if self.params.fault == "die":
+        self.findings = (
+            {
+                "node": float(os.environ.get("TOY_NODE", 0)),
+                "gpu": float(os.environ.get("CUDA_VISIBLE_DEVICES") or -1),
+            }
+            if "TOY_NODE" in os.environ
+            else {}
+        )
+        if self.params.fault == "hang" and train.seed == 1:
+            time.sleep(3600)
+        if self.params.fault == "die" and train.seed == 1:
             os._exit(1)
         if self.params.fault == "overwrite":
             train.x[:] = 0

@@ -30,9 +30,15 @@ class Recover:
                     f"no row is known to be of the group {name}. Add some, or merge it."
                 )
         self.groups = GroupModel(train, folds=5 if train.known.sum() < 1000 else 2)
-        self.models, f = self._cross_fit(train, None)
         at = train.known
-        flips = estimate_flips(train.y[at], members[at], self.groups.on_training_rows[at], f[at])
+        # Where few rows are known, one fit on the others predicts them all.
+        is_scarce = at.mean() <= 0.25
+        if is_scarce:
+            g = self.new_learner().fit(train.x[~at], train.y[~at]).predict_proba(train.x[at])
+        else:
+            self.models, f = self._cross_fit(train, None)
+            g = f[at]
+        flips = estimate_flips(train.y[at], members[at], self.groups.on_training_rows[at], g)
         for name, up, down in zip(train.group_names, *flips, strict=True):
             self.findings |= {f"flips 0 to 1, {name}": up, f"flips 1 to 0, {name}": down}
 
@@ -47,7 +53,7 @@ class Recover:
         if all(limit is None for limit in limits.values()):
             self.models = [self.new_learner().fit(train.x, train.y, channel=channel)]
             return
-        if channel:
+        if channel or is_scarce:
             self.models, f = self._cross_fit(train, channel)
         rates = _group_rates(train.y, f, members, shares, known, flips)
         budgets = [Budget(k, limit, rates[k]) for k, limit in limits.items() if limit is not None]
