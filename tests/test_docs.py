@@ -1,11 +1,13 @@
 """The examples in the docs work as printed."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 from test_registry import install
+from test_table import loans
 
 ROOT = Path(__file__).parent.parent
 
@@ -23,6 +25,8 @@ def examples(language, *patterns):
 
 @pytest.mark.parametrize("suite", examples("yaml", "README.md", "docs/**/*.md"))
 def test_a_suite_is_valid(workspace, suite):
+    loans().to_csv("loans.csv", index=False)
+    Path("mine.py").write_text(examples("python", "docs/own-method.md")[0].values[0])
     Path("suite.yaml").write_text(suite if "datasets:" in suite else f"datasets: [toy]\n{suite}")
     assert "to train" in workspace.run("--dry-run").stdout
 
@@ -41,3 +45,37 @@ def test_results_open_in_pandas(workspace, capsys, source):
     workspace.run(name="quick")
     exec(source, {})
     assert "dp_gap" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("page", "stem"), [("tables", "loans"), ("own-method", "mine")])
+def test_a_tutorial_from_top_to_bottom(workspace, monkeypatch, page, stem):
+    monkeypatch.setattr("fairbench.execution.devices.RAY_PAYS_OFF", float("inf"))
+    loans(2000).to_csv("loans.csv", index=False)
+    text, printed = (ROOT / f"docs/{page}.md").read_text(), ""
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.S):
+        if language == "console":
+            printed += "".join(workspace.cli(*shlex.split(x)[2:]).stdout for x in code.splitlines())
+        elif language == "yaml":
+            Path(f"{stem}.yaml").write_text(code)
+        elif "@hookimpl" in code:
+            assert len(code.splitlines()) <= 15
+            Path(f"{stem}.py").write_text(code)
+        else:
+            exec(code, {})
+    assert "Verdict" in printed
+
+
+@pytest.mark.parametrize("source", examples("python", "docs/python.md"))
+def test_the_python_api(workspace, capsys, source):
+    exec(source, {})
+    assert capsys.readouterr().out
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            if anchor:
+                titles = re.findall("^#+ (.*)", target.read_text().lower(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], page
