@@ -38,10 +38,14 @@ def audit(
     **reading: Any,
 ) -> Audit:
     sheet = read_sheet(path, [target, prediction, *sensitive, *cuts], **reading)
+    for name in cuts:
+        if not any(sheet[name] is sheet[each] for each in sensitive):
+            raise InputError(f"--cut names '{name}', which is not under --sensitive.")
     y = is_positive(sheet[target], positive, negative)
     score, is_probability = _scores(sheet[prediction], sheet[target], y, positive)
     attribute, groups = number_groups(groups_of([sheet[name] for name in sensitive], cuts))
     weights = resample(attribute, stream(0, "bootstrap audit"))
+    threshold = threshold if is_probability else 0.5
     rows = Predictions(y.astype(np.int64), score, attribute, groups, weights, threshold=threshold)
     registry = Registry.installed()
     specs = [registry.get(MetricSpec, each.spec.name) for each in registry.of_kind("metric")]
@@ -57,11 +61,18 @@ def audit(
         notes.append(f"Too few rows to trust gaps in: {', '.join(small)}.")
     if is_collapsed(rows, float(y.mean())):
         notes.append("Collapsed: nearly every row gets one class, which looks fair and is useless.")
-    notes.append(
-        f"'{prediction}' is read as the probability of the positive value, cut at {threshold:g}."
-        if is_probability
-        else f"'{prediction}' holds labels, so auc is the balanced accuracy."
-    )
+    if is_probability:
+        notes.append(
+            f"'{prediction}' is read as the probability of the positive value, "
+            f"cut at {threshold:g}."
+        )
+    else:
+        # With --positive no, a 1 could mean either, so say which was taken.
+        taken = " and ".join(f"'{each}'" for each in sheet[prediction].words[score > 0].unique())
+        notes.append(
+            f"'{prediction}' holds labels, with {taken or 'none'} read as positive, "
+            "so auc is the balanced accuracy."
+        )
     return Audit(len(y), sizes, metrics, list(dict.fromkeys(notes)))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from os import PathLike
+from secrets import randbelow
 from typing import Any, Self
 
 import joblib
@@ -20,6 +21,7 @@ from fairbench.planning.methods import Setting, resolve
 from fairbench.plugin import UNKNOWN, TrainingData
 from fairbench.registry import Registry
 from fairbench.suite.source import by_keys
+from fairbench.tables.numbers import days
 
 
 class FairClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -33,7 +35,7 @@ class FairClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type:
         self,
         method: str = "semi-fairvae",
         params: Mapping[str, Any] | None = None,
-        random_state: int = 0,
+        random_state: int | None = 0,
         device: str = "cpu",
     ) -> None:
         self.method = method
@@ -74,7 +76,7 @@ class FairClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type:
             y=(labels == self.classes_[1]).to_numpy(np.int64),
             attribute=attribute,
             n_groups=n_groups,
-            seed=self.random_state,
+            seed=randbelow(2**31) if self.random_state is None else self.random_state,
             traits=(attribute[:, None] == np.arange(1, n_groups)).astype(np.float32),
             groups=tuple(self.groups_) if len(self.groups_) > 1 else (),
         )
@@ -141,6 +143,9 @@ class FairClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type:
             raise InputError(f"X needs rows and columns; it has the shape {table.shape}.")
         validate_data(self, table, reset=reset, skip_check_array=True)
         features = pd.DataFrame(table).infer_objects()
+        for position, (_, column) in enumerate(list(features.items())):
+            if pd.api.types.is_datetime64_any_dtype(column):
+                features.isetitem(position, days(pd.to_datetime(column, utc=True)))
         if np.isinf(features.select_dtypes("number").to_numpy(float, na_value=np.nan)).any():
             raise InputError("X holds infinite values. Mark them as missing.")
         return features

@@ -60,3 +60,11 @@ def test_what_an_estimator_refuses():
         FairClassifier("erm", {"epoch": 1}).fit(X, Y)
     with pytest.raises(ValueError, match="feature names"):
         FairClassifier("constant").fit(X, Y).predict(X.iloc[:, ::-1])
+
+
+def test_dates_are_numbers_and_the_seed_may_be_none():
+    X = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=200)})
+    y = np.arange(200) >= 100
+    model = FairClassifier("erm", {"backbone": "gbdt"}, random_state=None).fit(X, y)
+    assert (model.predict(X + pd.Timedelta(hours=1)) == y).mean() > 0.95
+    assert X.day.dtype.kind == "M"

@@ -52,3 +52,11 @@ def test_the_table_combines_and_cuts_columns(workspace, scored):
 )
 def test_a_column_that_is_no_prediction(workspace, scored, column, message):
     assert message in audit(workspace, column, status=2).stderr
+
+
+def test_a_cut_of_a_column_that_is_not_sensitive(workspace, scored):
+    assert "not under --sensitive" in audit(workspace, "p", "--cut", "age=20", status=2).stderr
+
+
+def test_it_says_which_label_it_read_as_positive(workspace, scored):
+    assert "with '1' read as positive" in prose(audit(workspace, "bit"))

@@ -66,6 +66,9 @@ SAVED = {
     "case.csv": lambda: csv(shouting(loans())).encode(),
     "r.csv": lambda: loans().to_csv(na_rep="NA", quoting=1).encode(),
     "dates.csv": lambda: csv(date_format="%d.%m.%Y").encode(),
+    "months.csv": lambda: csv(date_format="%d %b %Y").encode(),
+    "american.csv": lambda: csv(date_format="%B %d, %Y").encode(),
+    "accents.csv": lambda: csv().replace("ö", "o\u0308", 9).encode(),
     "money.csv": lambda: csv(loans().assign(income=loans().income.map("${:,.2f}".format))).encode(),
     "loans.parquet": lambda: loans().to_parquet(),
 }
@@ -129,6 +132,9 @@ def test_numbers_in_either_convention(cents, form):
             {},
             "Set date_format",
         ),
+        ({"born": lambda f: [f"13/03/{40 + i % 60}" for i in f.index]}, {}, "68' .* century"),
+        ({}, {"split_column": "age"}, "test_value"),
+        ({"approved": None}, {"skip_unlabelled": True}, "empty in every row"),
         ({"outcome": lambda f: f.approved == "no"}, {}, "'outcome' copies the label"),
         ({}, {"sensitive": "income"}, "over the limit of 200 groups"),
         ({}, {"protected": "femal"}, "Did you mean 'female'"),
@@ -147,6 +153,33 @@ def test_a_broken_row_is_never_dropped(tmp_path, tail, message):
     (tmp_path / "loans.csv").write_text(csv() + tail)
     with pytest.raises(InputError, match=message):
         load(tmp_path / "loans.csv")
+
+
+@pytest.mark.parametrize("second", ['"small', '12"', '""'])
+def test_a_stray_quote_swallows_no_rows(tmp_path, second):
+    text = csv(loans().assign(shop="x"))
+    lines = text.splitlines()
+    lines[5], lines[20] = lines[5][:-1] + '"big', lines[20][:-1] + second
+    (tmp_path / "loans.csv").write_text("\n".join(lines))
+    with pytest.raises(InputError, match=r":6: a quote"):
+        load(tmp_path / "loans.csv")
+
+
+def test_a_cell_may_hold_several_lines(tmp_path):
+    assert len(saved(tmp_path, loans().assign(note='a, "b"\nc\n\nd\ne')).label) == 300
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
+    frame = loans().fillna({"gender": "other"}).sort_values("gender")
+    frame.set_index(["gender", "age"]).to_excel(tmp_path / "loans.xlsx")
+    assert np.array_equal(load(tmp_path / "loans.xlsx").attribute, saved(tmp_path, frame).attribute)
+
+
+@pytest.mark.parametrize("params", [{"date_format": "%Q"}, {"negative": "Yes"}])
+def test_senseless_parameters_are_refused(params):
+    with pytest.raises(ValueError, match=r"bad directive|both positive and negative"):
+        TableParams(path="loans.csv", **ROLES | params)
 
 
 def test_an_empty_attribute_is_unknown_and_no_group(tmp_path):

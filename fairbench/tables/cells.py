@@ -2,15 +2,17 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from fairbench.errors import InputError
 
@@ -21,8 +23,8 @@ Rows = Iterator[tuple[int, Sequence[Any]]]
 
 
 def key(text: object) -> str:
-    """What remains of a name or a word once case and spacing are set aside."""
-    return " ".join(str(text).split()).casefold()
+    """What remains of a name or a word once case, spacing and Unicode form are set aside."""
+    return " ".join(normalize("NFKC", str(text)).split()).casefold()
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -76,12 +78,13 @@ def read_cells(
 
 
 def _delimited(text: str, delimiter: str, path: Path, strict: bool = False) -> Rows:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    line = 1
+    split = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    lines = io.StringIO(text, newline="").readlines()
+    reader, line = split(lines), 1
     try:
         for cells in reader:
-            if strict and reader.line_num > line and not _closes(text, reader.line_num, cells):
-                raise csv.Error("a quote is never closed")
+            if strict and reader.line_num > line:
+                _check_quotes(split, lines[line - 1 : reader.line_num], len(cells))
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -89,9 +92,16 @@ def _delimited(text: str, delimiter: str, path: Path, strict: bool = False) -> R
             raise InputError(f"{path}:{line}: {error}. Check the quotes on this line.") from None
 
 
-def _closes(text: str, line: int, cells: list[str]) -> bool:
-    """An open quote swallows the rest of the file into the row's last cell."""
-    return not ("\n" in cells[-1].rstrip() and text.endswith(cells[-1][-200:]))
+def _check_quotes(split: Callable[..., Iterator[list[str]]], lines: list[str], width: int) -> None:
+    """A row over several lines may be a stray quote that swallows the rows below it."""
+    try:
+        next(split(lines, strict=True))
+    except csv.Error:
+        raise csv.Error("a quote is never closed") from None
+    # An inch mark further down closes it well, but prose is seldom shaped like three whole rows.
+    widths = [len(next(split([each]))) for each in lines[1:] if each.strip()]
+    if len(widths) >= 3 and set(widths) == {width}:
+        raise csv.Error(f"a quote joins the next {len(widths)} rows into one cell")
 
 
 def _worksheets(path: Path, sheet: str | None) -> dict[str, Rows]:
@@ -102,10 +112,23 @@ def _worksheets(path: Path, sheet: str | None) -> dict[str, Rows]:
                 raise InputError(
                     f"{path} has no sheet '{sheet}', only {', '.join(book.sheet_names)}."
                 )
-            tables = {name: book.get_sheet_by_name(name).to_python(False) for name in names}
+            merges = path.suffix.lower() != ".ods"
+            tables = {
+                name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=merges))
+                for name in names
+            }
     except (CalamineError, OSError) as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}.") from None
     return {name: enumerate(rows, 1) for name, rows in tables.items()}
+
+
+def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell merged over several rows holds for each, though the file stores it in the first."""
+    rows: list[list[Any]] = sheet.to_python(False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any, Literal
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -123,7 +124,13 @@ class Column:
         fitting = self._fitting(self._dates, "a date like the others", "set date_format")
         if (at := self._disagreement(list(fitting.values()))) is not None:
             raise self._error(at, f"fits {' and '.join(fitting)}. Set date_format to one of them.")
-        return next(iter(fitting.values()))
+        form, days = next(iter(fitting.items()))
+        # 68 reads as 2068 and 69 as 1969, which would make the oldest people the youngest.
+        present = np.where(self._present, days, np.nan)
+        if "%y" in form and np.nanmax(present) - np.nanmin(present) > 80 * 365:
+            problem = "leaves its century open. Write the years with four digits."
+            raise self._error(int(np.nanargmax(present)), problem)
+        return days
 
     def _fitting(self, readings: dict[Any, Numbers], what: str, way_out: str) -> dict[Any, Numbers]:
         if fitting := {name: each for name, each in readings.items() if self._share(each) == 1}:
@@ -144,4 +151,4 @@ class Column:
 def _spelling(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return " ".join(str(value).split())
+    return " ".join(normalize("NFC", str(value)).split())

@@ -1,5 +1,6 @@
 """Numbers and dates as people write them. Each function takes a column's distinct texts."""
 
+import re
 import warnings
 from typing import Any, Literal
 
@@ -10,6 +11,9 @@ from pandas.tseries.api import guess_datetime_format
 
 Decimal = Literal[".", ","]
 Numbers = NDArray[np.float64]
+DATE_LIKE = (
+    r"[0-9]{1,4}[-/. ][0-9a-z]{1,9}[-/., ]+[0-9]{2}|^[0-9]{4}-|[a-z]{3} [0-9]{1,2},? [0-9]{4}"
+)
 
 
 def as_numbers(texts: "pd.Series[str]", decimal: Decimal) -> Numbers:
@@ -30,13 +34,14 @@ def as_numbers(texts: "pd.Series[str]", decimal: Decimal) -> Numbers:
 
 def date_readings(texts: "pd.Series[str]", given: str | None) -> dict[str, Numbers]:
     """Days since 1970 under each format that the first texts suggest; NaN where it does not fit."""
-    dated = texts[texts.str.contains(r"[0-9]{1,4}[-/. ][0-9a-z]{1,9}[-/., ]+[0-9]{2}|^[0-9]{4}-")]
+    dated = texts[texts.str.contains(DATE_LIKE)]
     if len(dated) < len(texts) / 2 and not given:
         return {}
     upper, formats = texts.str.upper(), ["ISO8601", given or "ISO8601"]
     if not given:
         with warnings.catch_warnings(action="ignore"):
-            for text in dated[:20].str.upper():
+            # pandas knows month names only in title case, and AM, PM and zones only in capitals.
+            for text in dated[:20].str.upper().str.replace("[A-Z]{3,}", _titled, regex=True):
                 guesses = (guess_datetime_format(text, dayfirst) for dayfirst in (False, True))
                 formats += [each for each in guesses if each and not each.startswith("%Y-")]
         formats = [each for each in formats if not each.startswith(("%Y/%d", "%Y.%d"))]
@@ -49,6 +54,10 @@ def date_readings(texts: "pd.Series[str]", given: str | None) -> dict[str, Numbe
         each: days(pd.to_datetime(upper, format=each, errors="coerce", utc=True))
         for each in dict.fromkeys(formats)
     }
+
+
+def _titled(word: re.Match[str]) -> str:
+    return word[0] if word[0] in ("UTC", "GMT") else word[0].title()
 
 
 def days(moments: "pd.Series[Any]") -> Numbers:

@@ -29,7 +29,10 @@ def load(params: TableParams) -> Table:
     options = params.model_dump(include={"missing", "decimal", "date_format", "encoding", "sheet"})
     wanted = [*(name for name, _ in named), *params.categories, *params.numbers]
     sheet = read_sheet(params.path, wanted, **options)
-    positions = np.arange(len(sheet))
+    rows = len(sheet)
+    positions = np.arange(rows)
+    if sheet[params.target].is_missing.all():
+        raise InputError(f"{params.path}: '{params.target}' is empty in every row.")
     if params.skip_unlabelled:
         labelled = ~sheet[params.target].is_missing
         sheet, positions = sheet.only(labelled), positions[labelled]
@@ -51,8 +54,8 @@ def load(params: TableParams) -> Table:
     if not features:
         raise InputError(f"{params.path} has no column left to learn from.")
     notes[sheet[params.target].name] += f", {labels(params.target).mean():.1%} positive"
-    if skipped := positions[-1] + 1 - len(positions):
-        notes[sheet[params.target].name] += f"; at least {skipped:,} rows without it are left out"
+    if skipped := rows - len(positions):
+        notes[sheet[params.target].name] += f"; {skipped:,} rows without it are left out"
     return Table(
         features=pd.DataFrame(features).set_axis(index),
         label=label,
@@ -97,10 +100,15 @@ def _test_rows(sheet: Sheet, params: TableParams, index: pd.Index) -> "pd.Series
     if params.split_column:
         column = sheet[params.split_column]
         marks = list(column.words.categories)
-        return pd.Series(is_positive(column, params.test_value, marks), index)
+        try:
+            return pd.Series(is_positive(column, params.test_value, marks), index)
+        except InputError as error:
+            raise InputError(f"{error} test_value says which rows are for testing.") from None
     if not params.time_column:
         return params.test_share
     column = sheet[params.time_column]
+    if column.kind == "words":
+        raise InputError(f"'{column.name}' holds no dates or numbers. If it does, set date_format.")
     if column.is_missing.any():
         place = column.place(int(column.is_missing.argmax()))
         raise InputError(f"{place}: '{column.name}' is empty, so the row has no place in time.")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from fairbench.plugin import Params
 
@@ -58,6 +58,15 @@ class TableParams(Params):
     encoding: str | None = Field(None, description="If it is not UTF-8, UTF-16 or Windows-1252.")
     sheet: Name | None = Field(None, description="The workbook's sheet, if several fit.")
 
+    @field_validator("date_format")
+    @classmethod
+    def _is_a_format(cls, given: str | None) -> str | None:
+        import pandas as pd
+
+        if given:
+            pd.to_datetime(["1"], format=given, errors="coerce")
+        return given
+
     @model_validator(mode="after")
     def _roles_are_distinct(self) -> Self:
         if self.split_column and self.time_column:
@@ -67,4 +76,6 @@ class TableParams(Params):
             raise ValueError(f"cuts names '{stray[0]}', which is not under sensitive.")
         if self.target.casefold() in sensitive:
             raise ValueError(f"'{self.target}' cannot be both the target and sensitive.")
+        if both := {*map(str.casefold, self.positive)} & {*map(str.casefold, self.negative)}:
+            raise ValueError(f"'{min(both)}' cannot be both positive and negative.")
         return self
