@@ -17,10 +17,9 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	$(BIN)/python benchmarks/stacking.py
-	$(BIN)/python benchmarks/bootstrap.py
-	$(BIN)/python benchmarks/compare_scaling.py
-	$(BIN)/python benchmarks/startup.py
+	for each in stacking adversarial workers recover ranking bootstrap compare_scaling startup; do \
+		echo "== $$each"; $(BIN)/python benchmarks/$$each.py || exit; \
+	done
 
 setup: $(READY)
 

@@ -1,11 +1,7 @@
 """Times `fairbench compare` on folders of 10,000 and 100,000 made-up runs, and takes its memory."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +10,7 @@ import pyarrow as pa
 
 from fairbench.results.store import Store
 from fairbench.results.tables import SCHEMAS
+from processes import measure
 
 SUITE = {
     "seeds": 10,
@@ -41,13 +38,7 @@ def multiply(seed_folder, folder, copies):
 
 
 def fairbench(*arguments):
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "fairbench", *map(str, arguments)], **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"fairbench {arguments} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
+    return measure(".", "-m", "fairbench", *arguments)
 
 
 if __name__ == "__main__":

@@ -20,16 +20,21 @@ from fairbench_datasets import AdultParams, adult
 from plain import PlainAl, PlainObjective, train_plain
 
 CASES = {
-    "al": (10, "uci", Scenario(attribute_ratio=0.1), {"epochs": 6}),
-    "semi-fairvae": (5, "uci", Scenario(attribute_ratio=0.1), {"epochs": 6}),
-    "dbrf": (32, "dbrf", Scenario(label_bias=0.45), {"epochs": 2, "batch_size": 64}),
+    "al": {"runs": 10, "scenario": Scenario(attribute_ratio=0.1)},
+    "semi-fairvae": {"runs": 5, "scenario": Scenario(attribute_ratio=0.1)},
+    "dbrf": {
+        "runs": 32,
+        "scenario": Scenario(label_bias=0.45),
+        "preparation": "dbrf",
+        "epochs": 1,
+        "batch_size": 64,
+    },
 }
 
 
 class Case:
-    def __init__(self, method, device="cpu"):
-        runs, preparation, scenario, params = CASES[method]
-        self.method, self.device = method, device
+    def __init__(self, method, runs, scenario, preparation="uci", **params):
+        self.method, params = method, {"epochs": 6} | params
         self.dataset = check_table(adult.load(AdultParams(preparation=preparation)))
         self.splits = [EncodedSplit.draw(self.dataset, 100 + run) for run in range(runs)]
         self.data = [split.training_data(scenario) for split in self.splits]
@@ -41,7 +46,7 @@ class Case:
 
     def packed(self, data):
         runs = [(self.setup(each), each) for each in data]
-        return [each.model for each in train(self.setting.method.load(), runs, self.device)]
+        return [each.model for each in train(self.setting.method.load(), runs)]
 
     def plain(self, data):
         params, models = self.setting.params, []
@@ -85,7 +90,7 @@ def warm_up():
 
 def main(method: list[str] = list(CASES)):  # noqa: B006
     for name in method:
-        case = Case(name)
+        case = Case(name, **CASES[name])
         case.race("plain loop", case.plain)
 
 

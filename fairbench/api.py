@@ -61,7 +61,8 @@ def compare(
         raise InputError(unknown("table", table, KINDS))
     stores = Store.at([Path(each) for each in folders])
     found = comparison.compare(Study(stores, None if budget is None else str(budget)), baseline)
+    records = getattr(found, table)
     for path in (path for store in stores for path in store.damaged):
         warnings.warn(f"Skipped the damaged file {path}.", stacklevel=2)
     columns = list(KINDS[table].__dataclass_fields__)
-    return pd.DataFrame(list(map(as_dict, getattr(found, table))), columns=columns)
+    return pd.DataFrame(list(map(as_dict, records)), columns=columns)

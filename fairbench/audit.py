@@ -103,5 +103,9 @@ def _scores(
         odd = next(name for name in column.words.categories if name.casefold() not in labels)
         place = column.place(int((column.words == odd).argmax()))
         raise InputError(f"{place}: '{odd}' in '{column.name}' is no value of '{target.name}'.")
-    shares_words = labels.keys() <= {"0", "1", "true", "false", "yes", "no"}
-    return is_positive(column, positive if shares_words else ()).astype(np.float32), False
+    if any(labels.get(word) for word in ("0", "false", "no")):
+        raise InputError(
+            f"it is unclear which value of '{column.name}' stands for the positive "
+            f"'{positive[0]}'. Write predictions with the values of '{target.name}'."
+        )
+    return is_positive(column, ()).astype(np.float32), False

@@ -186,5 +186,5 @@ def _group_names(X: Any, sensitive_features: Any) -> "pd.Series[Any]":
     _check_rows(X, sensitive_features, "sensitive_features")
     # convert_dtypes makes 1.0 beside a NaN the same group as 1.
     columns = pd.DataFrame(sensitive_features).convert_dtypes().astype("string")
-    first, *rest = (each.str.strip().replace("", None) for _, each in columns.items())
+    first, *rest = (each.str.strip().str.lower().replace("", None) for _, each in columns.items())
     return first.str.cat(pd.concat(rest, axis=1), sep=" & ") if rest else first

@@ -114,6 +114,16 @@ def _method_checks(given: Setting) -> Checks:
         _require(all(map(np.array_equal, inputs, before)), "predicting changed its input")
         return found
 
+    def in_order() -> None:
+        [model] = fitting.fit([(setting, data())])
+        fresh, order = _rows(9, 2, 1), np.random.default_rng(0).permutation(1024)
+        inputs: list[Any] = [fresh.x, fresh.attribute][: 1 + needs.test_attributes]
+        one = fitting.predict(model, setting, inputs)[order]
+        other = fitting.predict(model, setting, [each[order] for each in inputs])
+        # A randomised classifier's two draws differ, but by far less than unrelated rows do.
+        follows = np.abs(one - other).mean() <= 0.75 * np.abs(one - other[::-1]).mean()
+        _require(bool(follows), "a row's prediction does not move with the row")
+
     def unchanged() -> None:
         data = _rows(0, 2, known)
         scores(data)
@@ -128,6 +138,7 @@ def _method_checks(given: Setting) -> Checks:
     data = partial(_rows, 0, 2, known)
     yield "shapes", lambda: scores(_rows(0, 2, 1))
     yield "same seed, same result", lambda: same("two fits differ", [data()], [data()])
+    yield "row order", in_order
     yield "inputs left unchanged", unchanged
     if needs.training_attributes != "all":
         yield "hidden attributes", lambda: scores(_rows(0, 2, 0.1))

@@ -69,7 +69,7 @@ def test_awkward_impressions_are_handled_and_counted(workspace):
     log = load("mind", path=".", users="users.csv")
     assert list(log.attribute) == [0, 1, -1, 1, -1]
     assert (log.catalogue.title[1:] > 0).sum(1).tolist() == [3, 3, 1]
-    assert list(log.history[13, :2]) == [1, 0], "N2 is clicked only later"
+    assert list(log.history[13, :2]) == [2, 1]
     assert ScoredPart(log, "test").x[2, 0] == 0
     workspace.suite(datasets=[{"name": "mind", "params": {"path": "."}}], methods=["popular"])
     text = prose(workspace.run("--dry-run"))
@@ -77,7 +77,7 @@ def test_awkward_impressions_are_handled_and_counted(workspace):
         "no click, left out 1",
         "empty history 2",
         "new at test time 1",
-        "histories, left out 1",
+        "already in the history 1",
     ):
         assert line in text
     assert "impressions with no click, left out: 1" in prose(workspace.run())
@@ -89,6 +89,7 @@ def test_awkward_impressions_are_handled_and_counted(workspace):
         ("20\tU1\t11/01/2019 9:00:00 AM\tN9\tN1-1", "'N9' is not in news.tsv"),
         ("20\tU1\t11/01/2019 9:00:00 AM\t\tN1 N2", "should end in -0 or -1"),
         ("20\tU1\tyesterday\t\tN1-1", "'yesterday' is no time"),
+        (LINES[3], "repeats .*behaviors.tsv:4"),
         ("20 U1 N1-1", "expected 5 cells"),
     ],
 )
@@ -163,3 +164,14 @@ def test_the_movielens_1m_sample():
         6040,
         1709,
     )
+
+
+def test_histories_that_hold_the_clicks_to_come_are_refused(tmp_path):
+    leaks = [f"9{n}\tV{n}\t11/01/2019 9:00:00 AM\tN1 N2\tN2-1 N3-0" for n in range(8)]
+    with pytest.raises(InputError, match=r"behaviors\.tsv:13: this history holds an item"):
+        load("mind", path=folder(tmp_path, *leaks))
+
+
+def test_the_cut_heeds_its_time_zone(tmp_path):
+    cuts = ("2019-11-19T13:00:00", "2019-11-19T22:00:00+09:00")
+    assert [load("mind", path=folder(tmp_path), test_from=each).n_test for each in cuts] == [3, 3]

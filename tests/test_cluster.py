@@ -18,7 +18,11 @@ import pytest
 from test_ray import assert_all_end, proxy, wait_for_results  # noqa: F401
 from test_run import numbers
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="several nodes need Linux")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux"
+    or any(each.isup for k, each in psutil.net_if_stats().items() if k != "lo"),
+    reason="a cluster listens on every interface, so this needs a network with loopback only",
+)
 RAY = str(Path(sys.executable).with_name("ray"))
 CAN_HIDE_DISK = (
     bool(shutil.which("unshare")) and not subprocess.run(["unshare", "--mount", "true"]).returncode
@@ -30,13 +34,13 @@ class Cluster:
         self.home, self.nodes = home, []
         with socket.create_server(("127.0.0.1", 0)) as server:
             self.port = server.getsockname()[1]
-        self.address = f"127.0.0.1:{self.port}"
+        self.address = f"127.0.0.2:{self.port}"
 
     def add(self, **variables):
         """The first node is the head. Where possible, the others get a /tmp of their own."""
         number = len(self.nodes)
         options = ["--num-cpus=2", "--num-gpus=1" if number else "--num-gpus=2", "--block"]
-        options += ["--node-ip-address=127.0.0.1", "--object-store-memory=100000000"]
+        options += [f"--node-ip-address=127.0.0.{2 + number}", "--object-store-memory=100000000"]
         options += [
             f"--min-worker-port={20000 + 500 * number}",
             f"--max-worker-port={20499 + 500 * number}",
@@ -82,12 +86,12 @@ class Cluster:
 
 
 @pytest.fixture
-def cluster(workspace, monkeypatch):
+def cluster(workspace, monkeypatch, proxy):  # noqa: F811
     settings = {
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(16),
-        # As in a private Ray: stay on loopback, report nothing, and ask no metadata service.
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        # As in a private Ray: report nothing and, by the file below, ask no metadata service.
+        "no_proxy": "127.0.0.1,127.0.0.2,127.0.0.3,127.0.0.4,localhost",
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
         "RAY_health_check_initial_delay_ms": "0",

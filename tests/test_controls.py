@@ -98,3 +98,17 @@ def test_the_verdict_names_the_best_the_tied_and_the_collapsed(workspace):
     assert collapsed.endswith("never (6).")
     workspace.run(seeds=6, methods=methods[::2], metrics=["accuracy"])
     assert workspace.compare()["verdict"][0].endswith("is the best.")
+
+
+def test_the_best_is_the_best_of_all_backbones(workspace):
+    methods = [{"name": "erm", "params": {"epochs": 20}, "grid": {"backbone": ["gbdt", "lr"]}}]
+    poor = [{"name": "rule", "grid": {"noise": [5, 9]}}]
+    workspace.run(methods=[*methods, *poor], metrics=["accuracy"])
+    assert workspace.compare()["verdict"][0].startswith("accuracy: erm/")
+
+
+def test_the_table_at_the_budget_keeps_the_marks(workspace):
+    told = {"name": "rule", "params": {"fault": "raise"}, "from_label_bias": {0.5: {"cut": 1}}}
+    workspace.run(methods=[told, "peek"], status=1)
+    text = workspace.cli("compare").stdout.partition("accuracy at dp_gap")[2]
+    assert all(mark in text for mark in ("rule°", "peek§", "‡"))

@@ -1,12 +1,17 @@
 """`compare` across several folders, and beside published figures."""
 
+import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from scipy import stats
 
-from test_compare import find, prose
+import fairbench
+from fairbench.results.store import Store
+from test_compare import TUNED, find, prose
+from test_table import loans
 
 
 def rule(cut):
@@ -89,3 +94,42 @@ def test_published_figures_stand_beside_results_and_never_among_them(workspace):
 
     Path("paper.yaml").write_text("source: x\nfigures:\n  - {label: rule, accuracy: high}")
     assert "paper.yaml:3: figures[0].accuracy" in workspace.run(status=2).stderr
+
+
+def test_rows_that_a_folder_s_suite_no_longer_asks_for_stay_out(workspace):
+    tuned = {"methods": TUNED, "scenario": {"label_bias": 0.45}}
+    workspace.run("--out", "a", select={"view": "clean"}, **tuned)
+    workspace.run("--out", "a", **tuned | {"methods": ["peek"]})
+    workspace.run("--out", "b", **tuned)
+    alone, beside = (workspace.compare(*each)["cells"] for each in (["b"], ["b", "a"]))
+    assert [c["mean"] for c in alone] == [c["mean"] for c in beside if c["label"] == "rule"]
+
+
+def test_one_changed_table_among_several_is_refused(workspace):
+    roles = {"target": "approved", "sensitive": "gender"}
+    datasets = [{"name": "table", "params": roles | {"path": name}} for name in ("a.csv", "b.csv")]
+    loans(200).to_csv("a.csv", index=False)
+    for rows, out in ((300, "one"), (400, "other")):
+        loans(rows).to_csv("b.csv", index=False)
+        workspace.run("--out", out, seeds=1, datasets=datasets)
+    assert "the rows of table differ" in workspace.cli("compare", "one", "other", status=2).stderr
+
+
+def test_rows_that_share_no_seed_are_untested_not_tied(workspace):
+    workspace.run("--out", "a", seeds=3, methods=[*rule(0), "peek"], metrics=["accuracy"])
+    workspace.run("--out", "b", seeds=[7, 8], methods=rule(0.8), metrics=["accuracy"])
+    assert workspace.compare("a", "b")["verdict"][0].endswith("untested against rule cut=0.8.")
+
+
+def test_results_of_format_1_open_whole():
+    folder = Path(__file__).parent / "fixtures/format-1"
+    for table, expected in json.loads((folder / "expected.json").read_text()).items():
+        found = fairbench.compare(folder, table=table)
+        assert len(found), table
+        pd.testing.assert_frame_equal(found[list(expected[0])], pd.DataFrame(expected))
+    for name in ("runs", "scores", "losses", "findings", "predictions", "representations"):
+        assert (
+            len(pd.read_parquet(folder / name))
+            == sum(len(t) for _, t in Store(folder).read(name))
+            > 0
+        )

@@ -106,6 +106,7 @@ def test_a_mistaken_classifier(workspace, params, advice):
     [
         ("* 1.0", "[1:] * 1.0", "shapes"),
         ("* 1.0", "* np.random.default_rng().random()", "same seed, same result"),
+        ("(x[:, 0] >", "(np.sort(x[:, 0]) >", "row order"),
         ("train): pass", "train): train.x[:] = 0", "inputs left unchanged"),
         ("train): pass", "train): np.bincount(train.attribute)", "hidden attributes"),
         ("train): pass", "train): np.eye(2)[train.attribute]", "several groups"),

@@ -1,6 +1,7 @@
 """Probes, and the representations and predictions that a suite saves."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -57,3 +58,11 @@ def test_saved_predictions_and_representations_are_keyed_to_the_rows(workspace):
     # The head is linear, so a row's logit follows from its representation.
     x, logit = np.c_[np.stack(own["values"]), np.ones(150)], np.log(own.score / (1 - own.score))
     assert x @ np.linalg.lstsq(x, logit)[0] == pytest.approx(logit, abs=0.01)
+
+
+def test_damaged_scores_are_trained_again_rather_than_lost_from_the_predictions(workspace):
+    workspace.run(save="predictions")
+    before = workspace.table("predictions")
+    next(Path("results/suite/scores").iterdir()).write_bytes(b"damaged")
+    assert "3 to train" in workspace.run().stderr
+    assert workspace.table("predictions").equals(before)

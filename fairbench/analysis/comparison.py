@@ -79,17 +79,12 @@ def compare(study: Study, baseline: str | None = None) -> Comparison:
         families: dict[str, list[Reported]] = {}
         for each in reported:
             families.setdefault(each.row.backbone * several_backbones, []).append(each)
-        for family, metric in product(families.values(), manifest.shown_metrics):
-            cells = [_cell(each, metric.name, arena, manifest) for each in family]
-            leader = _leader(family, cells, arena, manifest)
-            found.cells += [
-                replace(cell, best=True)
-                if leader and _can_lead(cell) and cell.mean == leader.mean
-                else cell
-                for cell in cells
-            ]
-            found.leaders += [leader] if leader else []
-            found.tests += _tests(family, references, metric.name, arena, manifest)
+        for metric in (each.name for each in manifest.shown_metrics):
+            cells = {each.row.label: _cell(each, metric, arena, manifest) for each in reported}
+            for family in families.values():
+                found.cells += _mark_best([cells[each.row.label] for each in family], manifest)
+                found.tests += _tests(family, references, metric, arena, manifest)
+            found.leaders += _leader(reported, list(cells.values()), arena, manifest)
         found.reported.append((arena, reported))
         if manifest.split == "test":
             found.dominated += dominated(reported, arena, manifest)
@@ -129,32 +124,43 @@ def _cell(reported: Reported, metric: str, arena: Arena, manifest: Manifest) -> 
     )
 
 
-def _can_lead(cell: Cell) -> bool:
-    return cell.mean is not None and not (cell.collapsed or cell.failed)
+def _mark_best(cells: list[Cell], manifest: Manifest) -> list[Cell]:
+    sign = manifest.sign(cells[0].metric)
+    means = [sign * (cell.mean or 0) for cell in cells if cell.is_sound]
+    if not sign or len(cells) < 2 or not means or all(cell.control for cell in cells):
+        return cells
+    best = sign * max(means)
+    return [
+        replace(each, best=True) if each.is_sound and each.mean == best else each for each in cells
+    ]
 
 
 def _leader(
-    family: Sequence[Reported], cells: Sequence[Cell], arena: Arena, manifest: Manifest
-) -> Leader | None:
+    rows: Sequence[Reported], cells: Sequence[Cell], arena: Arena, manifest: Manifest
+) -> Iterator[Leader]:
+    """The best of all backbones."""
     metric = cells[0].metric
     sign, overlap = manifest.sign(metric), manifest.overlap(arena.dataset)
     sound = [
-        (cell.mean or 0, each) for cell, each in zip(cells, family, strict=True) if _can_lead(cell)
+        (cell.mean or 0, each) for cell, each in zip(cells, rows, strict=True) if cell.is_sound
     ]
-    if not sign or len(cells) < 2 or not sound or all(cell.control for cell in cells):
-        return None
+    if not sign or len(cells) < 2 or not sound:
+        return
     mean, best = max(sound, key=lambda pair: sign * pair[0])
     # The best was picked after the fact, so every pair counts as a test.
+    pairs = comb(len(sound), 2)
     verdicts = {
-        each.row.label: difference(best.runs, each.runs, metric, overlap).verdict_among(
-            comb(len(sound), 2), sign
-        )
+        each.row.label: difference(best.runs, each.runs, metric, overlap).verdict_among(pairs, sign)
         for _, each in sound
         if each is not best
     }
-    tied = [label for label, verdict in verdicts.items() if verdict != "better"]
-    tested = not verdicts or set(verdicts.values()) != {"no claim"}
-    return Leader(**position(arena, best.row, metric), mean=mean, tied=tied, tested=tested)
+    yield Leader(
+        **position(arena, best.row, metric),
+        mean=mean,
+        tied=[label for label, verdict in verdicts.items() if verdict == "tied"],
+        untested=[label for label, verdict in verdicts.items() if verdict == "no claim"],
+        tested=bool(set(verdicts.values()) - {"no claim"}),
+    )
 
 
 def _tests(

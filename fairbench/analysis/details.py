@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from fairbench.analysis.comparison import Comparison
 from fairbench.analysis.grids import Column, Entry, Grid, Line, bracket, number, spread
-from fairbench.analysis.layout import by_backbone, scenario_name, sections
+from fairbench.analysis.layout import by_backbone, marks, scenario_name, sections
 from fairbench.analysis.records import AtBudget, Beside, Cell, GroupCell, Position, Test
 from fairbench.results.manifest import Manifest
 
@@ -33,7 +33,9 @@ def test_grids(comparison: Comparison) -> Iterator[Grid]:
 def frontier_grids(comparison: Comparison) -> Iterator[Grid]:
     def entries(each: AtBudget) -> list[Entry]:
         return [
-            Entry(spread(each.mean, each.sd), "†" * bool(each.collapsed)),
+            Entry(
+                spread(each.mean, each.sd), "†" * bool(each.collapsed) + "‡" * bool(each.lacking)
+            ),
             Entry(spread(each.gap_mean, each.gap_sd, narrow=True)),
             Entry(f"{each.met_on_test}/{each.n}"),
             Entry(spread(each.validation_gap, each.validation_error, narrow=True)),
@@ -49,7 +51,9 @@ def frontier_grids(comparison: Comparison) -> Iterator[Grid]:
     for place, records in _by_place(comparison.frontier, manifest):
         lines = [
             Line(
-                headings[each.backbone], each.label.removesuffix(f"/{each.backbone}"), entries(each)
+                headings[each.backbone],
+                each.label.removesuffix(f"/{each.backbone}") + marks(each),
+                entries(each),
             )
             for each in records
         ]
@@ -102,12 +106,13 @@ def published_grids(comparison: Comparison) -> Iterator[Grid]:
 
 def rank_grids(comparison: Comparison) -> Iterator[Grid]:
     """Best first on the first metric."""
+    suffixes = {row.label: marks(row) for row in comparison.manifest.rows}
     for place, records in _by_place(comparison.ranks, comparison.manifest):
         by_label: dict[str, dict[str, float]] = {}
         for each in records:
             by_label.setdefault(each.label, {})[each.metric] = each.mean_rank
         lines = [
-            Line("", label, [Entry(f"{rank:.1f}") for rank in own.values()])
+            Line("", label + suffixes[label], [Entry(f"{rank:.1f}") for rank in own.values()])
             for label, own in sorted(by_label.items(), key=lambda pair: list(pair[1].values()))
         ]
         columns = [Column("", metric) for metric in by_label[records[0].label]]
@@ -154,7 +159,7 @@ def _by_place(records: Sequence[Record], manifest: Manifest) -> Iterator[tuple[s
 
 
 def _names(manifest: Manifest) -> dict[str, str]:
-    return {row.label: row.name for row in manifest.rows}
+    return {row.label: row.name + marks(row) for row in manifest.rows}
 
 
 def _order(manifest: Manifest) -> dict[str, int]:

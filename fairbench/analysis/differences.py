@@ -18,8 +18,8 @@ class Difference(NamedTuple):
     over_seeds: PairedTest
     over_rows: tuple[float, float] | tuple[None, None]
     corrected: bool
-    collapsed: tuple[bool, bool]
-    """Whether our side and theirs have a collapsed run, which bars them from being better."""
+    unsound: tuple[bool, bool]
+    """Whether our side and theirs have a collapsed or failed run, and so cannot be better."""
 
     def verdict(self, p: float | None, sign: int) -> Verdict:
         """`p` is the t-test's, adjusted for its family; `sign` is the metric's direction."""
@@ -31,8 +31,8 @@ class Difference(NamedTuple):
         if not sign or (low is None and not self.corrected):
             return "differs"
         if sign * self.over_seeds.difference > 0:
-            return "differs" if self.collapsed[0] else "better"
-        return "differs" if self.collapsed[1] else "worse"
+            return "differs" if self.unsound[0] else "better"
+        return "differs" if self.unsound[1] else "worse"
 
     def verdict_among(self, tests: int, sign: int) -> Verdict:
         """With Bonferroni's correction."""
@@ -45,7 +45,7 @@ def difference(ours: BySeed, theirs: BySeed, metric: str, overlap: float) -> Dif
     seeds = [seed for seed in values if seed in others]
     test = paired_t_test([values[seed] - others[seed] for seed in seeds], overlap)
     draws = [runs[seed].metrics[metric].draws or b"" for runs in (ours, theirs) for seed in seeds]
-    we, they = (any(runs[seed].status == "collapsed" for seed in seeds) for runs in (ours, theirs))
+    we, they = (any(run.status != "ok" for run in runs.values()) for runs in (ours, theirs))
     if test.difference is None or not all(draws):
         return Difference(test, (None, None), overlap > 0, (we, they))
     sides = np.frombuffer(b"".join(draws), DEVIATION).reshape(2, len(seeds), -1)

@@ -56,6 +56,9 @@ def _at_budget(rows: list[Row], seeds: list[int], arena: Arena, manifest: Manife
         met_on_validation=sum(choices[seed][1] for seed in runs),
         met_on_test=sum(sign * gap >= sign * frontier.budget for gap in gaps),
         collapsed=sum(run.status == "collapsed" for run in runs.values()),
+        lacking=len(seeds) - len(runs),
+        oracle=any(row.oracle for row in rows),
+        needs_test_attributes=any(row.needs_test_attributes for row in rows),
         candidates=len(candidates),
         chosen=dict(Counter(choices[seed][0] for seed in runs).most_common()),
     )

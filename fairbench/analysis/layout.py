@@ -5,7 +5,7 @@ from itertools import product
 
 from fairbench.analysis.comparison import Comparison
 from fairbench.analysis.grids import Column, Entry, Grid, Line, spread
-from fairbench.analysis.records import Cell, Key
+from fairbench.analysis.records import AtBudget, Cell, Key
 from fairbench.data.scenario import Scenario
 from fairbench.results.manifest import Dataset, Manifest, Row
 
@@ -73,7 +73,7 @@ def _methods_down(dataset: Dataset, entries: Entries, manifest: Manifest, captio
     lines = [
         Line(
             headings[row.backbone],
-            row.name + _row_marks(row),
+            row.name + marks(row),
             [
                 entries.get((dataset.label, at, row.label, each), _NOT_ASKED_FOR)
                 for at, each in places
@@ -89,7 +89,7 @@ def _flip_rates_down(
 ) -> Iterator[Grid]:
     """For each attribute ratio and metric: flip rates down the side, and methods across the top."""
     rows = sorted(by_backbone(manifest.rows), key=lambda row: row.control)
-    columns = [Column("controls" * row.control, row.label + _row_marks(row)) for row in rows]
+    columns = [Column("controls" * row.control, row.label + marks(row)) for row in rows]
     ratios = dict.fromkeys(each.attribute_ratio for each in manifest.scenarios)
     for ratio, metric in product(ratios, (each.name for each in manifest.shown_metrics)):
         lines = [
@@ -120,7 +120,7 @@ def _trimmed(grid: Grid) -> Grid:
     )
 
 
-def _row_marks(row: Row) -> str:
+def marks(row: Row | AtBudget) -> str:
     return "°" * bool(row.oracle) + "§" * row.needs_test_attributes
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from sys import intern
 from typing import Any, NamedTuple
 
+import pyarrow.compute as pc
+
 from fairbench.data.scenario import Scenario
 from fairbench.results.store import Store
 
@@ -53,12 +55,10 @@ class Measurement:
 BySeed = dict[int, Measurement]
 
 
-def read_measurements(stores: Sequence[Store], seeds: Container[int]) -> dict[Where, BySeed]:
+def read_measurements(stores: Sequence[Store]) -> dict[Where, BySeed]:
     found: dict[tuple[str, float, float, str, str], BySeed] = {}
     for row in _rows(stores, _COLUMNS):
         seed, run_id, training_id, status, metric = row[5:10]
-        if seed not in seeds:
-            continue
         by_seed = found.setdefault(row[:5], {})
         run = by_seed.get(seed)
         # Of a run that two folders hold, one that finished counts.
@@ -83,7 +83,10 @@ def read_groups(
 
 
 def _rows(stores: Sequence[Store], columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    """Only what each folder's own suite asks for: older rows may be scored another way."""
     for store in stores:
-        for _, table in store.read("runs", columns):
-            for batch in table.to_batches(10_000):
+        metrics = [each.name for each in store.manifest().metrics]
+        is_asked_for = pc.field("current") & pc.field("metric").isin(metrics)
+        for _, table in store.read("runs", [*columns, "current"]):
+            for batch in table.filter(is_asked_for).select(columns).to_batches(10_000):
                 yield from zip(*batch.to_pydict().values(), strict=True)

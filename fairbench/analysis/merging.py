@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from fairbench.errors import InputError
 from fairbench.results.manifest import Dataset, Manifest, Metric, Row
@@ -56,6 +56,11 @@ def _difference(one: Manifest, other: Manifest) -> str | None:
     for metric in other.metrics:
         if (version := versions.get(metric.name, metric.version)) != metric.version:
             return f"{metric.name} has version {version} in one and {metric.version} in the other"
+    if one.datasets[0].unit != other.datasets[0].unit:
+        return "one is for ranking and the other for classification"
+    for dataset, twin in product(one.datasets, other.datasets):
+        if (dataset.stem, dataset.params) == (twin.stem, twin.params) and dataset.id != twin.id:
+            return f"they were made on different data: {_data_difference(dataset, twin)}"
     for dataset in one.datasets:
         ids = {each.id for each in one.datasets if each.stem == dataset.stem}
         namesakes = [each for each in other.datasets if each.stem == dataset.stem]

@@ -23,7 +23,7 @@ def notes(comparison: Comparison) -> list[str]:
     ]
     if any(cell.best for cell in comparison.cells):
         found.append(
-            "Bold: the best mean within a backbone, of those with no collapsed or failed run."
+            "Bold: the best mean within a backbone, of those with no collapsed or lacking run."
         )
     for row in comparison.manifest.rows:
         if row.oracle:

@@ -10,7 +10,7 @@ from fairbench.results.manifest import Manifest
 
 
 def ranks(cells: Sequence[Cell], manifest: Manifest) -> Iterator[Rank]:
-    """Among the rows that every dataset has. One with a collapsed, failed or no run comes last."""
+    """Among the rows that every dataset has. One with a collapsed or lacking run comes last."""
     contests: dict[tuple[Scenario, str], dict[str, dict[str, Cell]]] = {}
     for cell in cells:
         if manifest.sign(cell.metric):
@@ -33,9 +33,6 @@ def ranks(cells: Sequence[Cell], manifest: Manifest) -> Iterator[Rank]:
 
 def _places(cells: Sequence[Cell], sign: int) -> list[float]:
     """From 1, with ties sharing their mean place."""
-    keys = [
-        (bool(cell.mean is None or cell.collapsed or cell.failed), -sign * (cell.mean or 0))
-        for cell in cells
-    ]
+    keys = [(not cell.is_sound, -sign * (cell.mean or 0)) for cell in cells]
     ordered = sorted(keys)
     return [(bisect_left(ordered, key) + bisect_right(ordered, key) + 1) / 2 for key in keys]

@@ -52,6 +52,11 @@ class Cell(Position):
     chosen: str
     note: str
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether it may rank as the best."""
+        return self.mean is not None and not (self.collapsed or self.failed or self.missing)
+
 
 @dataclass(frozen=True, slots=True)
 class Test(Position):
@@ -73,11 +78,12 @@ class Test(Position):
 
 @dataclass(frozen=True, slots=True)
 class Leader(Position):
-    """The best mean of a family."""
+    """The best mean in a dataset and scenario."""
 
     mean: float
     tied: list[str]
     """The rows that it is not shown to beat."""
+    untested: list[str]
     tested: bool
 
 
@@ -98,6 +104,10 @@ class AtBudget(Position):
     met_on_validation: int
     met_on_test: int
     collapsed: int
+    lacking: int
+    """The seeds whose run failed or is missing."""
+    oracle: bool
+    needs_test_attributes: bool
     candidates: int
     chosen: dict[str, int]
     """How many seeds chose each setting."""

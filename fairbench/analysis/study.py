@@ -41,7 +41,7 @@ class Study:
 
     @cached_property
     def arenas(self) -> list[Arena]:
-        measurements = read_measurements(self.stores, set(self.manifest.seeds))
+        measurements = read_measurements(self.stores)
         for store, part in zip(self.stores, self._parts, strict=True):
             if part.rows and not any((store.folder / "runs").glob("part-*.parquet")):
                 raise InputError(f"{store.folder} holds no finished run. Run the suite again.")

@@ -15,28 +15,31 @@ def verdict(comparison: Comparison) -> list[str]:
     for leader in comparison.leaders:
         leaders.setdefault(leader.metric, []).append(leader)
     return [
-        *(_on_leaders(each, names) for each in leaders.values()),
+        *(_on_leaders(each) for each in leaders.values()),
         *_on_dominance(comparison, names),
         *_on_collapses(comparison, names),
     ]
 
 
-def _on_leaders(leaders: Sequence[Leader], names: Mapping[str, str]) -> str:
+def _on_leaders(leaders: Sequence[Leader]) -> str:
     first = leaders[0]
     if len(leaders) == 1:
         best = f"{first.label} ({first.mean:.4f})"
         if not first.tested:
             return f"{first.metric}: {best} has the best mean, but no test is possible."
-        if first.tied:
-            return f"{first.metric}: {best} has the best mean, tied with {_listed(first.tied)}."
-        return f"{first.metric}: {best} is the best."
+        if not first.tied and not first.untested:
+            return f"{first.metric}: {best} is the best."
+        rest = {"tied with": first.tied, "untested against": first.untested}
+        doubts = "; ".join(f"{how} {_listed(labels)}" for how, labels in rest.items() if labels)
+        return f"{first.metric}: {best} has the best mean, {doubts}."
     tested = [each for each in leaders if each.tested]
-    best = _counted(Counter(names[each.label] for each in leaders))
+    best = _counted(Counter(each.label for each in leaders))
     sentence = f"{first.metric}, in {len(leaders)} comparisons: the best means are those of {best}."
     if not tested:
         return f"{sentence} No test is possible."
-    tied = Counter(names[label] for each in tested for label in each.tied)
-    sentence += f" The lead is clear in {sum(not each.tied for each in tested) or 'none'}"
+    tied = Counter(label for each in tested for label in each.tied)
+    clear = sum(not (each.tied or each.untested) for each in tested)
+    sentence += f" The lead is clear in {clear or 'none'}"
     return sentence + (f"; tied with the best are {_counted(tied)}." if tied else ".")
 
 
@@ -74,8 +77,10 @@ def _on_collapses(comparison: Comparison, names: Mapping[str, str]) -> Iterator[
         counts[names[cell.label]] += cell.collapsed
     if counts:
         yield f"Runs that collapsed to nearly one class: {_counted(counts)}."
-    else:
+    elif any(cell.n for cell in comparison.cells):
         yield "No method collapsed."
+    else:
+        yield "No run has a result."
 
 
 def _counted(counts: Counter[str]) -> str:

@@ -138,11 +138,13 @@ def compare(
 def report(folders: Folders = None, baseline: Baseline = None, budget: Budget = None) -> None:
     """Write report.html and its figures into the (first) results folder."""
     with exit_statuses():
-        from fairbench.cli.compare import open_comparison
+        from fairbench.cli.compare import name_damaged_files, open_comparison
         from fairbench.report.page import write_report
         from fairbench.results.store import Store
 
-        print(write_report(open_comparison(Store.at(folders), baseline, budget)))
+        comparison = open_comparison(Store.at(folders), baseline, budget)
+        print(write_report(comparison))
+        name_damaged_files(comparison)
 
 
 @app.command(context_settings={"allow_extra_args": True})

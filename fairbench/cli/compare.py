@@ -18,10 +18,14 @@ from fairbench.text import tell
 def open_comparison(
     stores: Sequence[Store], baseline: str | None = None, budget: str | None = None
 ) -> Comparison:
-    comparison = compare(Study(stores, budget), baseline)
-    for path in sorted(path for store in stores for path in store.damaged):
-        tell(f"Skipped the damaged file {path}. Run the suite again to replace it.")
-    return comparison
+    return compare(Study(stores, budget), baseline)
+
+
+def name_damaged_files(comparison: Comparison) -> None:
+    """Call it last: some tables are read only as they are shown."""
+    for path in sorted(path for store in comparison.study.stores for path in store.damaged):
+        remedy = " Run the suite again to replace it." * (path.parent.name == "runs")
+        tell(f"Skipped the damaged file {path}.{remedy}")
 
 
 def print_comparison(comparison: Comparison, format: str, sections: Sections) -> None:
@@ -32,3 +36,4 @@ def print_comparison(comparison: Comparison, format: str, sections: Sections) ->
     else:
         write = as_latex if format == "latex" else as_markdown
         sys.stdout.write(write(document(comparison, sections)))
+    name_damaged_files(comparison)

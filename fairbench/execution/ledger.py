@@ -32,13 +32,16 @@ class Ledger:
         self._survey_rows()
         self._waiting: dict[str, list[Run]] = {}
         self._unrepresented = representations.lacking(plan, store)
-        for run in plan.runs.values():
-            if run.training.id in self._unrepresented or self._lacks_rows(run):
-                self._waiting.setdefault(run.training.id, []).append(run)
         self._score_files: dict[str, Path] = {}
         self._with_losses: set[str] = set()
-        if self._waiting:
-            self._survey_trainings()
+        self._survey_trainings()
+        # Saved predictions are made from the scores, so lost ones must be trained again.
+        needs_scores = "predictions" in plan.save
+        for run in plan.runs.values():
+            id = run.training.id
+            is_lost = id in self._unrepresented or (needs_scores and id not in self._score_files)
+            if is_lost or self._lacks_rows(run):
+                self._waiting.setdefault(id, []).append(run)
 
     @property
     def to_train(self) -> list[Training]:
@@ -81,7 +84,7 @@ class Ledger:
                 representations.write(
                     each.training_id, each.representations, run.source, run.seed, self.store
                 )
-            elif each.error and not self._lacks_rows(run):
+            if each.error and not self._lacks_rows(run):
                 self.problems.setdefault(each.error, []).append(run.label)
         findings = [
             {"training_id": each.training_id, "name": name, "value": value}
@@ -122,9 +125,9 @@ class Ledger:
                 self._outdated_files.append(path)
 
     def _survey_trainings(self) -> None:
-        for path, table in self.store.read("scores", ["training_id"]):
-            needed = filter(self._waiting.__contains__, table["training_id"].to_pylist())
-            self._score_files |= dict.fromkeys(needed, path)
+        columns = None if "predictions" in self.plan.save else ["training_id"]
+        for path, table in self.store.read("scores", columns):
+            self._score_files |= dict.fromkeys(table["training_id"].to_pylist(), path)
         for _, table in self.store.read("losses"):
             self._with_losses.update(table["training_id"].unique().to_pylist())
 

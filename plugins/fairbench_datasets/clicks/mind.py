@@ -15,6 +15,7 @@ from fairbench_datasets.clicks.params import MindParams
 from fairbench_datasets.clicks.timing import split_at_a_moment
 
 TIME_FORMATS = ("%m/%d/%Y %I:%M:%S %p", "ISO8601")
+MAX_CLICKED_AGAIN = 0.2
 
 
 def load(params: MindParams) -> ClickLog:
@@ -31,6 +32,7 @@ def load(params: MindParams) -> ClickLog:
     users: dict[str, int] = {}
     user, starts, history, marked = array("q"), array("q", [0]), array("i"), array("i")
     places, times = [], []
+    seen: dict[int, str] = {}
     for place, cells in _rows(params.path, "behaviors*.tsv", 5):
         try:
             earlier = [items[id] for id in cells[3].split()][-params.history :]
@@ -44,6 +46,8 @@ def load(params: MindParams) -> ClickLog:
             raise InputError(f"{place}: the item '{given}' is not in news.tsv.") from None
         if len(marked) == starts[-1]:
             raise InputError(f"{place}: the impression has no candidates.")
+        if (twin := seen.setdefault(hash(tuple(cells)), place)) != place:
+            raise InputError(f"{place}: this impression repeats {twin}. Remove the copy.")
         history.extend(earlier + [NO_ITEM] * (params.history - len(earlier)))
         user.append(users.setdefault(cells[1], len(users)))
         starts.append(len(marked))
@@ -60,8 +64,15 @@ def load(params: MindParams) -> ClickLog:
         .min()
     )
     split = split_at_a_moment(time, params)
-    if removed := _remove_later_clicks(past, arrays["user"] * len(items), time, clicks):
-        split["notes"]["later clicks found in histories, left out"] = f"{removed:,}"
+    # Histories carry no times. A few such items are clicks on them again; many are a leak.
+    again, first = _clicks_in_earlier_histories(past, arrays["user"] * len(items), time, clicks)
+    if again > max(5, MAX_CLICKED_AGAIN * len(clicks)):
+        raise InputError(
+            f"{places[first]}: this history holds an item that the user clicks now or later, as "
+            f"with {again / len(clicks):.0%} of all clicks. End each history earlier."
+        )
+    if again:
+        split["notes"]["clicks on an item already in the history"] = f"{again:,}"
     return ClickLog(
         items=pd.DataFrame(
             list(news.values()), columns=["category", "subcategory", "title", "abstract"]
@@ -103,23 +114,21 @@ def _times(texts: list[str], places: list[str]) -> NDArray[np.datetime64]:
     return time.tz_localize(None).to_numpy()
 
 
-def _remove_later_clicks(
+def _clicks_in_earlier_histories(
     history: NDArray[np.int32],
     base: NDArray[Any],
     time: NDArray[Any],
     first_clicks: "pd.Series[Any]",
-) -> int:
-    """Histories carry no times. An item that the log shows the user clicking only later goes."""
-    removed, times = 0, np.append(first_clicks.to_numpy(time.dtype), np.datetime64("NaT"))
+) -> tuple[int, int]:
+    """How many of users' first clicks a history already holds, and the first such impression."""
+    times = np.append(first_clicks.to_numpy(time.dtype), np.datetime64("NaT"))
+    is_foretold, foretells = np.zeros(len(times), np.bool_), np.zeros(len(history), np.bool_)
     for column in history.T:
-        is_later = times[first_clicks.index.get_indexer(pd.Index(base + column))] >= time
-        removed += int((is_later & (column != NO_ITEM)).sum())
-        column[is_later] = NO_ITEM
-    if removed:
-        history[:] = np.take_along_axis(
-            history, np.argsort(history == NO_ITEM, 1, kind="stable"), 1
-        )
-    return removed
+        click = first_clicks.index.get_indexer(pd.Index(base + column))
+        is_later = (times[click] >= time) & (column != NO_ITEM)
+        is_foretold[click[is_later]] = True
+        foretells |= is_later
+    return int(is_foretold.sum()), int(foretells.argmax())
 
 
 def _attributes(users: list[str], params: MindParams) -> "pd.Series[Any]":

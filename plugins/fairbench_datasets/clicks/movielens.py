@@ -40,7 +40,9 @@ def _read(folder: Folder, name: str, separator: str, columns: list[str]) -> pd.D
     """Indexed by line."""
     if not (folder / name).is_file():
         raise InputError(f"there is no file {folder / name}.")
-    text = (folder / name).read_text(encoding="latin-1").replace(separator, "\t")
+    text = (
+        (folder / name).read_text(encoding="latin-1").removeprefix("ï»¿").replace(separator, "\t")
+    )
     options: dict[str, Any] = {"quoting": csv.QUOTE_NONE, "skip_blank_lines": False, "dtype": str}
     rows: pd.DataFrame = pd.read_csv(
         io.StringIO(text), sep="\t", names=columns, index_col=False, **options

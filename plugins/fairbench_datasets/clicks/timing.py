@@ -34,7 +34,8 @@ def split_at_a_moment(time: Times, params: NewsParams) -> dict[str, Any]:
     """The masks `validation` and `test`, and notes. Impressions of one moment stay together."""
     start = _start_of_last(time, TEST_SHARE)
     if params.test_from:
-        start = np.datetime64(params.test_from.replace(tzinfo=None))
+        # As for the log's own times, one without a zone is taken as UTC.
+        start = pd.to_datetime(params.test_from, utc=True).tz_localize(None).to_datetime64()
     elif params.test_days:
         start = time.max() - np.timedelta64(round(params.test_days * 86_400), "s")
     test = time >= start
