@@ -8,7 +8,7 @@ run: $(READY)
 	$(BIN)/fairbench run suites/adult.yaml
 
 test: $(READY)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -91,13 +91,17 @@ class Registry:
     def of_kind(self, kind: Kind) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.kind == kind]
 
-    def get(self, spec_type: type[SomeSpec], name: str) -> SomeSpec:
-        kind = KINDS[spec_type]
+    def find(self, kind: Kind, name: str) -> Entry | None:
         entry = self.entries.get((kind, name))
         if entry is None and (numbered := re.fullmatch(r"(.+_at_)[1-9][0-9]{0,5}", name)):
             for other in self.of_kind(kind):
                 if kind == "metric" and other.spec.name.rstrip("0123456789") == numbered[1]:
                     entry = other._replace(spec=replace(other.spec, name=name))
+        return entry
+
+    def get(self, spec_type: type[SomeSpec], name: str) -> SomeSpec:
+        kind = KINDS[spec_type]
+        entry = self.find(kind, name)
         if entry is None or not isinstance(entry.spec, spec_type):
             message = unknown(kind, name, (each.spec.name for each in self.of_kind(kind)))
             raise InputError(message + self.broken_packages())

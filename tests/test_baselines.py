@@ -93,6 +93,10 @@ def test_it_lowers_the_parity_gap_and_still_learns(method, params):
 def test_a_gradient_method_on_trees_is_refused(workspace):
     result = workspace.run(methods=[{"name": "al", "params": {"backbone": "gbdt"}}], status=2)
     assert "al trains by gradients" in result.stderr
+    idle = [{"name": "recover", "params": {"learning_rate": 0.05}}]
+    assert (
+        "unknown recover parameter 'learning_rate'" in workspace.run(methods=idle, status=2).stderr
+    )
 
 
 def test_unequal_hiding_and_flipping_have_the_rates_asked_for():

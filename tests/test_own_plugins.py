@@ -123,6 +123,8 @@ def test_the_built_in_methods_keep_the_contract(entry):
     if entry.package != "fairbench-suite" or not entry.spec.needs.allows("classification"):
         pytest.skip("not a built-in method for tables")
     small = {"epochs": 1, "hidden": 8, "predictor_steps": 4, "estimator": "ExtraTreeClassifier"}
+    if entry.spec.target is None:
+        small = {}
     check_plugin(
         entry.spec.name, {k: v for k, v in small.items() if k in entry.spec.params.model_fields}
     )

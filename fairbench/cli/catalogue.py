@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from contextlib import suppress
 from itertools import islice, product
 from typing import Any, Literal, get_args, get_origin
@@ -48,7 +49,7 @@ def print_list(wanted: str | None) -> None:
 
 def print_details(name: str) -> None:
     registry, suites, console = Registry.installed(), shipped_suites(), results_console()
-    entries = [entry for entry in registry.entries.values() if entry.spec.name == name]
+    entries = [each for kind in KINDS.values() if (each := registry.find(kind, name))]
     for entry in entries:
         _print_entry(console, entry, registry)
     if entries:
@@ -103,7 +104,11 @@ def _parameters(spec: Spec, registry: Registry) -> Table:
         if get_origin(field.annotation) is Literal
     }
     if "backbone" in fields:
-        choices["backbone"] = tuple(each.spec.name for each in registry.of_kind("backbone"))
+        choices["backbone"] = tuple(
+            each.spec.name
+            for each in registry.of_kind("backbone")
+            if spec.needs.allows(each.spec.needs.task)
+        )
     cases: list[Params] = []
     for chosen in islice(product(*choices.values()), 1000):
         with suppress(ValueError):
@@ -135,7 +140,10 @@ def _defaults_by_case(name: str, cases: list[Params], keys: list[str]) -> str:
         fewer = [each for each in keys if each != key]
         if len({case for _, case in lines(fewer)}) == len(lines(fewer)):
             keys = fewer
-    return "\n".join(f"{value} ({case})" if case else value for value, case in lines(keys))
+    [(usual, _)] = Counter(value for value, _ in lines(keys)).most_common(1)
+    return "\n".join(
+        [usual, *(f"{value} ({case})" for value, case in lines(keys) if value != usual)]
+    )
 
 
 def _as_yaml(value: Any) -> str:

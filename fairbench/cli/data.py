@@ -19,7 +19,7 @@ def print_store() -> None:
     for entry in registry.of_kind("dataset"):
         spec = registry.get(DatasetSpec, entry.spec.name)
         state = StoredFile(spec, spec.file).state if spec.file else "built in"
-        table.add_row(one_line(spec.name), state, one_line(f"{spec.citation} {spec.terms}"))
+        table.add_row(one_line(spec.name), state, one_line(f"{spec.citation} {spec.terms}".strip()))
     console.print(table)
     console.print(
         one_line(f"The store is {root()}. Set FAIRBENCH_DATA to move it."), soft_wrap=True

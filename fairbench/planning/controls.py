@@ -27,10 +27,12 @@ def _beside_base(spec: MethodSpec, variants: Sequence[Variant]) -> Iterator[Meth
     for backbone in backbones or [""]:
         bases = (v for v in variants if v.entry.name == spec.rescores and v.backbone == backbone)
         if base := next(bases, None):
-            shared = {k: v for k, v in base.given.items() if k in base.candidates[0].values}
-            changes = base.entry.from_label_bias
-            yield MethodEntry(
-                name=spec.name, params=shared, tune=base.entry.tune, from_label_bias=changes
+            keys = base.candidates[0].settable
+            shared, tuned = (
+                {k: v for k, v in each.items() if k in keys}
+                for each in (base.given, base.entry.tune)
             )
+            changes = base.entry.from_label_bias
+            yield MethodEntry(name=spec.name, params=shared, tune=tuned, from_label_bias=changes)
         else:
             yield MethodEntry(name=spec.name, params={"backbone": backbone} if backbone else {})

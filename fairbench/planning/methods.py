@@ -29,6 +29,10 @@ class Setting:
         own = self.params.model_dump(mode="json")
         return own | (self.backbone_params.model_dump(mode="json") if self.backbone_params else {})
 
+    @property
+    def settable(self) -> set[str]:
+        return self.values.keys() - (self.backbone.ignores if self.backbone else ())
+
     @cached_property
     def readouts(self) -> dict[str, Any]:
         return {name: getattr(self.params, name) for name in self.params.readout_names()}
@@ -104,7 +108,7 @@ def expand(position: int, entry: MethodEntry, registry: Registry) -> list[Varian
             for point in points
         ]
         settings = [[_resolve(method, given, registry) for given in row] for row in rows]
-        accepted = {key for row in settings for setting in row for key in setting.values}
+        accepted = {key for row in settings for setting in row for key in setting.settable}
         _check_keys(method, entry.params | entry.grid | entry.tune, accepted)
     except Mistake as mistake:
         holders = [name for name, keys in sections.items() if set(mistake.place[:1]) & set(keys)]
@@ -131,7 +135,7 @@ def resolve(name: str, given: dict[str, Any], registry: Registry) -> Setting:
     """One method, outside any suite."""
     method = registry.get(MethodSpec, name)
     setting = _resolve(method, given, registry)
-    _check_keys(method, given, set(setting.values))
+    _check_keys(method, given, setting.settable)
     return setting
 
 

@@ -85,6 +85,8 @@ class BackboneSpec(Spec):
     """Training time beside that of two dense layers of 256."""
     is_torch: bool = True
     """If not, it is a `Learner` class, built as `target(its_params, seed)`."""
+    ignores: tuple[str, ...] = ()
+    """Methods' parameters that have no effect on it, and that a suite may therefore not set."""
 
 
 @dataclass(frozen=True)

@@ -170,6 +170,7 @@ def fairbench_backbones() -> Iterator[BackboneSpec]:
         citation="Ke et al. (2017). LightGBM: A highly efficient gradient boosting decision tree.",
         params=params.GbdtParams,
         is_torch=False,
+        ignores=("epochs", "batch_size", "learning_rate", "schedule", "hidden", "dropout"),
         cost=0.3,
     )
     yield BackboneSpec(
