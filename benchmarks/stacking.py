@@ -26,7 +26,7 @@ CASES = {
         "runs": 32,
         "scenario": Scenario(label_bias=0.45),
         "preparation": "dbrf",
-        "epochs": 1,
+        "epochs": 2,
         "batch_size": 64,
     },
 }

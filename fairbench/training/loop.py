@@ -22,7 +22,7 @@ from fairbench.training.stack import VECTOR_WIDTH, Stack
 
 PREDICTION_ROWS = 2048
 RANKED_ROWS = 128
-TRACING_PAYS_OFF = 400
+TRACING_PAYS_OFF = 200
 """In steps. Traced or not, a step runs the same kernels and gives the same numbers."""
 
 
