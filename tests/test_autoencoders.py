@@ -118,6 +118,7 @@ def test_the_fourier_features_estimate_the_exact_mmd_and_skip_an_absent_group():
 @pytest.mark.parametrize(("separate", "fakes"), [(True, "shuffled"), (False, "prior")])
 def test_every_term_of_dbrf(separate, fakes):
     weights = {"alpha": 2, "beta": 0.5, "xi": 0.7, "gamma": 5, "compression": 0.1}
+    weights["supervision_weight"] = 3
     model, terms = forward("dbrf", separate_supervisor=separate, fakes=fakes, **weights, **SIZES)
     mu, sigma, code = gaussian(model.encoder, X)
     z, b = code[:, :3], code[:, 3:]
@@ -133,7 +134,7 @@ def test_every_term_of_dbrf(separate, fakes):
         "kl": 1.1 * 0.3 * kl(mu, sigma).mean(),
         "ideal_label": -0.7 * np.log(likelihood(through(model.ideal_label, z))).mean(),
         "biased_label": -0.5 * np.log(p_y_given_b).mean(),
-        "supervision": np.mean((1 - p_y_given_b) * -np.log(likelihood(through(f_p, z)))),
+        "supervision": 3 * np.mean((1 - p_y_given_b) * -np.log(likelihood(through(f_p, z)))),
         "downstream": -np.log(likelihood(affine(model.classifier, mu[:, :3]))).mean(),
     }
     assert_terms(terms, expected | correlation_terms(model, code, fake, gamma=5))
@@ -162,7 +163,9 @@ def test_which_parts_a_term_updates(method, term, reached):
 def test_the_total_correlation_term_really_disentangles():
     data = training_data(ratio=1)
     objective, _ = run_of("dbrf", data)
-    runs = [run_of("dbrf", data, epochs=40, latent=3, gamma=gamma)[1] for gamma in (0, 1)]
+    # A heavy KL term would disentangle them by itself.
+    params = {"epochs": 40, "latent": 3, "kl_weight": 0.01, "supervision_weight": 1, "dropout": 0.1}
+    runs = [run_of("dbrf", data, gamma=gamma, **params)[1] for gamma in (0, 1)]
     entangled, apart = (each.losses["discriminator"][-1] for each in train(objective, runs))
     assert entangled < 0.6
     assert apart == pytest.approx(np.log(2), abs=0.05)
@@ -171,7 +174,9 @@ def test_the_total_correlation_term_really_disentangles():
 @pytest.mark.parametrize("method", AUTOENCODERS)
 def test_it_learns_with_attributes_partly_hidden_and_exposes_its_representation(method):
     data = training_data(ratio=0.3, groups=3)
-    objective, run = run_of(method, data, epochs=30, hidden=16)
+    # The default MMD weight is for batches with far more than three known rows a group.
+    beta = 10 if method == "fvae" else None
+    objective, run = run_of(method, data, epochs=30, hidden=16, beta=beta)
     [model] = train(objective, [run])
     inputs = [data.x, data.attribute] if method == "fvae" else [data.x]
     assert roc_auc_score(data.y, model.predict_proba(*inputs)) > 0.8
@@ -193,9 +198,9 @@ def test_both_predictors_of_dbrf_come_from_one_training(workspace, monkeypatch):
     both = {"name": "dbrf", "params": {"epochs": 2}, "grid": {"predictor": ["latent", "lr"]}}
     workspace.run(methods=[both], metrics=["auc"])
     assert sizes == [3]
-    together = workspace.table().set_index(["run_id", "split"]).value
-    assert len(together) == 12
-    assert workspace.table().query("split == 'test'").value.nunique() == 6
+    together = workspace.table().set_index(["run_id", "split", "metric"]).value
+    assert workspace.table().run_id.nunique() == 6
+    assert workspace.table().query("split == 'test' and metric == 'auc'").value.nunique() == 6
     workspace.run("--out", "lr", methods=[both | {"grid": {"predictor": "lr"}}], metrics=["auc"])
-    alone = workspace.table(out="lr").set_index(["run_id", "split"]).value
+    alone = workspace.table(out="lr").set_index(["run_id", "split", "metric"]).value
     assert together[alone.index].equals(alone)

@@ -102,6 +102,8 @@ def test_training_data_cannot_reach_the_truth():
         "n_groups",
         "seed",
         "traits",
+        "catalogue",
+        "groups",
     ]
     for array in (data.x, data.y, data.attribute, data.traits):
         assert array.base is None

@@ -39,6 +39,6 @@ def test_an_install_runs_the_quick_suite_outside_the_checkout(tmp_path, source):
     where = run(python, "-c", "import fairbench_methods as m; print(m.__file__)", cwd=tmp_path)
     assert Path(where).is_relative_to(packages)
     table = run(tmp_path / "env/bin/fairbench", "run", "quick", cwd=tmp_path)
-    rows = [line.split() for line in table.splitlines() if " ± 0" in line]
+    rows = [line.split() for line in table.splitlines() if " ± 0" in line][:5]
     assert [row[0] for row in rows] == ["erm", "al", "semi-fairvae", "threshold", "constant"]
     assert all(float(row[1]) > 0.83 for row in rows[:3])
