@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
-from math import comb
 
 from fairbench.analysis.differences import difference
 from fairbench.analysis.findings import findings
@@ -147,10 +146,12 @@ def _leader(
     if not sign or len(cells) < 2 or not sound:
         return
     mean, best = max(sound, key=lambda pair: sign * pair[0])
-    # The best was picked after the fact, so every pair counts as a test.
-    pairs = comb(len(sound), 2)
+    # The true best is left out of the ties only if one of its rivals seems to beat it.
+    rivals = len(sound) - 1
     verdicts = {
-        each.row.label: difference(best.runs, each.runs, metric, overlap).verdict_among(pairs, sign)
+        each.row.label: difference(best.runs, each.runs, metric, overlap).verdict_among(
+            rivals, sign
+        )
         for _, each in sound
         if each is not best
     }
