@@ -67,7 +67,6 @@ def audit(
             f"cut at {threshold:g}."
         )
     else:
-        # With --positive no, a 1 could mean either, so say which was taken.
         taken = " and ".join(f"'{each}'" for each in sheet[prediction].words[score > 0].unique())
         notes.append(
             f"'{prediction}' holds labels, with {taken or 'none'} read as positive, "

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from fairbench.data.dataset import MAX_GROUPS
 from fairbench.data.encoding import Encoder
+from fairbench.data.protocol import group_traits
 from fairbench.errors import InputError
 from fairbench.execution import fitting
 from fairbench.planning.methods import Setting, resolve
@@ -77,7 +78,7 @@ class FairClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type:
             attribute=attribute,
             n_groups=n_groups,
             seed=randbelow(2**31) if self.random_state is None else self.random_state,
-            traits=(attribute[:, None] == np.arange(1, n_groups)).astype(np.float32),
+            traits=group_traits(attribute, n_groups),
             groups=tuple(self.groups_) if len(self.groups_) > 1 else (),
         )
         with threadpool_limits(1):

@@ -11,6 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from fairbench.data.measuring import METRIC_ERROR, measure
+from fairbench.data.protocol import group_traits
 from fairbench.data.resampling import resample
 from fairbench.errors import InputError, describe, unknown
 from fairbench.execution import fitting
@@ -175,7 +176,7 @@ def _rows(seed: int, groups: int, known: float) -> TrainingData:
     x[:, 1] += group
     y = (x[:, 0] + 0.5 * x[:, 1] + 0.5 * random.normal(size=1024) > 0.3).astype(np.int64)
     attribute = np.where(random.random(1024) < known, group, UNKNOWN)
-    traits = (attribute[:, None] == np.arange(1, groups)).astype(np.float32)
+    traits = group_traits(attribute, groups)
     return TrainingData(x, y, attribute, groups, seed, traits)
 
 

@@ -27,6 +27,7 @@ from fairbench.analysis.reported import Reported, position, report, values_of
 from fairbench.analysis.statistics import holm, mean_and_sd
 from fairbench.analysis.study import Arena, Study
 from fairbench.results.manifest import Manifest, Row
+from fairbench.results.naming import has_several_backbones
 
 
 @dataclass
@@ -71,7 +72,7 @@ def compare(study: Study, baseline: str | None = None) -> Comparison:
     found = Comparison(study, manifest.baselines(baseline or manifest.baseline))
     baselines = {row.label for row in found.baselines}
     # With one backbone or none, every row is of one family.
-    several_backbones = len({row.backbone for row in manifest.rows} - {""}) > 1
+    several_backbones = has_several_backbones(manifest.rows)
     for arena in study.arenas:
         reported = [report(row, seeds, arena, manifest) for row, seeds in arena.rows]
         references = [each for each in reported if each.row.label in baselines]
@@ -175,8 +176,7 @@ def _tests(
     pairs = [
         (each, reference)
         for each, reference in product(family, references)
-        if reference is not each
-        and (not each.row.backbone or reference.row.backbone in (each.row.backbone, ""))
+        if reference is not each and each.row.meets(reference.row)
     ]
     overlap, sign = manifest.overlap(arena.dataset), manifest.sign(metric)
     found = [difference(each.runs, reference.runs, metric, overlap) for each, reference in pairs]

@@ -71,8 +71,7 @@ def dominated(
     signs = {name: manifest.sign(name) for name in (frontier.metric, frontier.gap)}
     controls = [each.row for each in reported if each.row.control]
     for target in (each for each in reported if not each.row.control):
-        backbone = target.row.backbone
-        rivals = [each for each in controls if not backbone or each.backbone in (backbone, "")]
+        rivals = [each for each in controls if target.row.meets(each)]
         for control in rivals:
             runs = _rival_runs(control, target, arena, signs)
             overlap = manifest.overlap(arena.dataset)

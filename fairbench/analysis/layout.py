@@ -8,6 +8,7 @@ from fairbench.analysis.grids import Column, Entry, Grid, Line, spread
 from fairbench.analysis.records import AtBudget, Cell, Key
 from fairbench.data.scenario import Scenario
 from fairbench.results.manifest import Dataset, Manifest, Row
+from fairbench.results.naming import has_several_backbones
 
 DIFFERENT = ("better", "worse", "differs")
 Entries = dict[Key, Entry]
@@ -32,16 +33,16 @@ def is_sweep(manifest: Manifest) -> bool:
 
 def by_backbone(rows: Sequence[Row]) -> list[Row]:
     """With one backbone or none, the suite's order stays."""
-    backbones = list(dict.fromkeys(row.backbone for row in rows))
-    if len(set(backbones) - {""}) < 2:
+    if not has_several_backbones(rows):
         return list(rows)
+    backbones = list(dict.fromkeys(row.backbone for row in rows))
     return sorted(rows, key=lambda row: backbones.index(row.backbone))
 
 
 def sections(manifest: Manifest) -> dict[str, str]:
     """The heading that each backbone's rows stand under."""
-    backbones = {row.backbone for row in manifest.rows}
-    return {each: each * (len(backbones - {""}) > 1) for each in backbones}
+    several = has_several_backbones(manifest.rows)
+    return {row.backbone: row.backbone if several else "" for row in manifest.rows}
 
 
 def mean_grids(comparison: Comparison) -> Iterator[Grid]:

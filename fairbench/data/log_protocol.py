@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairbench.data.log import Log
-from fairbench.data.protocol import hide
+from fairbench.data.protocol import group_traits, hide
 from fairbench.data.resampling import resamples_for
 from fairbench.data.scenario import Scenario
 from fairbench.data.streams import stream
@@ -94,7 +94,7 @@ class LogSplit:
     def training_data(self, scenario: Scenario) -> TrainingData:
         attribute = observed_users(self.log, scenario, self.seed)[self.train[:, 0] - 1]
         n_groups = max(2, len(self.log.groups))
-        traits = (attribute[:, None] == np.arange(1, n_groups)).astype(np.float32)
+        traits = group_traits(attribute, n_groups)
         y = np.ones(len(attribute), np.int64)
         return TrainingData(
             self.train, y, attribute, n_groups, self.seed, traits, self.log.catalogue

@@ -109,7 +109,7 @@ class EncodedSplit:
         seen = observe(self.dataset, self.rows, scenario, self.seed)
         attribute = seen.attribute[self.rows.train]
         if self.dataset.traits is None:
-            traits = attribute[:, None] == np.arange(1, len(self.dataset.groups))
+            traits = group_traits(attribute, len(self.dataset.groups))
         else:
             traits = self.dataset.traits[self.rows.train] & (attribute != UNKNOWN)[:, None]
         return TrainingData(
@@ -126,6 +126,11 @@ class EncodedSplit:
         """A part's features, and its attributes as far as they are observed."""
         seen = observe(self.dataset, self.rows, scenario, self.seed)
         return [getattr(self, part), seen.attribute[getattr(self.rows, part)]]
+
+
+def group_traits(attribute: NDArray[np.int64], n_groups: int) -> NDArray[np.float32]:
+    """A column for each group but the first, for data that names no traits of its own."""
+    return np.asarray(attribute[:, None] == np.arange(1, n_groups), np.float32)
 
 
 def _read_only(array: Array) -> Array:

@@ -71,6 +71,10 @@ class Row(BaseModel):
     oracle: str
     """What the replacements change, in words. Empty if there are none."""
 
+    def meets(self, reference: "Row") -> bool:
+        """Whether the two are compared: they share a backbone, or either has none."""
+        return not self.backbone or reference.backbone in (self.backbone, "")
+
     def setting_at(self, candidate: str, scenario: Scenario) -> str:
         reached = [rate for rate in self.replacements if rate <= scenario.label_bias]
         return self.replacements[max(reached)][candidate] if reached else candidate

@@ -29,9 +29,13 @@ def differing(settings: Sequence[Mapping[str, Any]], keys: Iterable[str]) -> lis
     ]
 
 
+def has_several_backbones(rows: Iterable[Row]) -> bool:
+    return len({row.backbone for row in rows} - {""}) > 1
+
+
 def name_rows(rows: Sequence[Row]) -> list[Row]:
     """The rows, each named so as to tell it from the others of its stem and backbone."""
-    several_backbones = len({row.backbone for row in rows} - {""}) > 1
+    several_backbones = has_several_backbones(rows)
     namesakes: dict[tuple[str, str], list[int]] = {}
     for index, row in enumerate(rows):
         namesakes.setdefault((row.stem, row.backbone), []).append(index)
